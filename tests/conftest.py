@@ -1,0 +1,24 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from ua_statute_platform.store.home import Home
+from ua_statute_platform.store.store import Store
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def reference_data():
+    folder = os.environ.get("UA_STATUTE_REFERENCE_DATA")
+    if not folder:
+        pytest.skip("UA_STATUTE_REFERENCE_DATA does not name a folder of real data")
+    return Path(folder).resolve()
+
+
+@pytest.fixture
+def store(tmp_path):
+    return Store(Home.create(tmp_path / "home"))

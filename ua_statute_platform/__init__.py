@@ -1,0 +1,1 @@
+"""A yearly statute-retrieval benchmark from Ukraine's open court decisions."""

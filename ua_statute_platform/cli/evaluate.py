@@ -1,0 +1,5 @@
+"""`ua-statute evaluate`."""
+
+
+def evaluate() -> None:
+    raise NotImplementedError

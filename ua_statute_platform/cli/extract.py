@@ -1,0 +1,5 @@
+"""`ua-statute extract`."""
+
+
+def extract() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`ua-statute ingest`."""
+
+
+def ingest() -> None:
+    raise NotImplementedError

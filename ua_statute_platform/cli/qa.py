@@ -1,0 +1,5 @@
+"""`ua-statute qa`."""
+
+
+def qa() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`ua-statute suggest`."""
+
+
+def suggest() -> None:
+    raise NotImplementedError

@@ -1,0 +1,1 @@
+"""The codes as data: names, editions, dates, article numbers."""

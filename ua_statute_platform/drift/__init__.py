@@ -1,0 +1,1 @@
+"""Snippets around citations, their embeddings, and drift against its noise floor."""

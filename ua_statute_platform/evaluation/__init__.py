@@ -1,0 +1,1 @@
+"""Protocols, the rank kernel and metrics."""

@@ -1,0 +1,1 @@
+"""Decisions as they arrive: batches, versions of an id, withdrawals."""

@@ -1,0 +1,1 @@
+"""Dagster: partitions, resources, jobs and the schedule."""

@@ -1,0 +1,1 @@
+"""Question-to-statute retrieval: Housing Statute QA."""

@@ -1,0 +1,1 @@
+"""Results for people: status, exports, MLflow and the HTML report."""

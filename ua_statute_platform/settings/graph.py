@@ -1,0 +1,11 @@
+"""The snapshot's filters and what is evaluated on it."""
+
+from .group import SettingsGroup
+
+
+class SnapshotSettings(SettingsGroup):
+    pass
+
+
+class EvaluationSettings(SettingsGroup):
+    pass

@@ -1,0 +1,7 @@
+"""Housing Statute QA."""
+
+from .group import SettingsGroup
+
+
+class HousingSettings(SettingsGroup):
+    pass

@@ -1,0 +1,31 @@
+"""Which years the platform covers, and how much of the machine it takes."""
+
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from pydantic import Field
+
+from .group import SettingsGroup
+
+COURT_TIMEZONE = "Europe/Kyiv"
+
+
+def running_year() -> int:
+    return datetime.now(ZoneInfo(COURT_TIMEZONE)).year
+
+
+class YearSettings(SettingsGroup):
+    first_year: int = Field(2007, ge=1800, le=2200)
+    """The first year that gets a partition. Earlier decisions are kept and counted."""
+
+    @property
+    def years(self) -> range:
+        return range(self.first_year, running_year() + 1)
+
+
+class MachineSettings(SettingsGroup):
+    parallel_years: int = Field(2, ge=1)
+    """How many years are built side by side."""
+
+    query_memory_mb: int = Field(1000, ge=100)
+    """DuckDB's memory in each process; beyond it, DuckDB spills to the home."""

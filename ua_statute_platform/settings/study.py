@@ -1,0 +1,7 @@
+"""The experiments across years."""
+
+from .group import SettingsGroup
+
+
+class StudySettings(SettingsGroup):
+    pass

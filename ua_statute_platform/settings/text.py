@@ -1,0 +1,7 @@
+"""The text rankers."""
+
+from .group import SettingsGroup
+
+
+class TextSettings(SettingsGroup):
+    pass

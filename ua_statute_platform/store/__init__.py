@@ -1,0 +1,1 @@
+"""The home folder and its tables: declared schemas, Parquet files, atomic writes."""

@@ -1,0 +1,44 @@
+"""Writing a file so that a crash leaves the old one or the new one, never a part."""
+
+import os
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+UNFINISHED = ".unfinished"
+
+Rows = pa.Table | Iterable[pa.Table | pa.RecordBatch]
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a path beside `path` to write to; it takes `path`'s place if the block succeeds."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    aside = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}{UNFINISHED}")
+    try:
+        yield aside
+        with aside.open("r+b") as written:
+            os.fsync(written.fileno())
+        aside.replace(path)
+    finally:
+        aside.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as aside:
+        aside.write_text(text, "utf-8")
+
+
+def write_parquet(path: Path, schema: pa.Schema, rows: Rows) -> int:
+    """Write the schema's columns of a table, or of a stream of them, and return the number of rows."""
+    written = 0
+    with replacing(path) as aside, pq.ParquetWriter(aside, schema, compression="zstd") as writer:
+        for chunk in [rows] if isinstance(rows, pa.Table) else rows:
+            if chunk.num_rows:
+                writer.write(chunk.select(schema.names).cast(schema))
+                written += chunk.num_rows
+    return written

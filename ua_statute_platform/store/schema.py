@@ -1,0 +1,46 @@
+"""How a table is declared: once, for the writer, the checks, the catalogue and the docs."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from ..settings import Settings
+
+Key = int | str | None
+"""A partition's key: a year, a state, or None where there is one partition."""
+
+
+@dataclass(frozen=True)
+class Partitioning:
+    column: str
+    parse: Callable[[str], int | str]
+    type: pa.DataType
+    keys: Callable[[Settings], Sequence[int | str]]
+
+
+BY_YEAR = Partitioning("year", int, pa.int32(), lambda settings: settings.years)
+
+
+def column(name: str, kind: pa.DataType, description: str, *, nullable: bool = False) -> pa.Field:
+    return pa.field(name, kind, nullable=nullable, metadata={"description": description})
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A table of the store. The partition's column is in the folder's name, not in `columns`."""
+
+    name: str
+    description: str
+    columns: Sequence[pa.Field]
+    partitioning: Partitioning | None = None
+
+    @property
+    def schema(self) -> pa.Schema:
+        return pa.schema(self.columns)
+
+    @property
+    def whole_schema(self) -> pa.Schema:
+        """The schema of all partitions read as one table."""
+        by = self.partitioning
+        return self.schema.insert(0, column(by.column, by.type, "The partition")) if by else self.schema

@@ -1,0 +1,18 @@
+"""Retrieval metrics: one shape for every ranker and protocol."""
+
+import pyarrow as pa
+
+from ..schema import BY_YEAR, Table, column
+
+METRIC_COLUMNS = [
+    column("protocol", pa.string(), "How training and scoring are split"),
+    column("ranker", pa.string(), "The ranker's name"),
+    column("group", pa.string(), "`all`, or a breakdown such as `code=ЦК`, `justice_kind=1` or `bin=(100, 1K]`"),
+    column("metric", pa.string(), "`mrr` or `hit_at_K`"),
+    column("value", pa.float64(), "The mean over predictions"),
+    column("ci_low", pa.float64(), "The lower end of the 95% interval over cases", nullable=True),
+    column("ci_high", pa.float64(), "Its upper end", nullable=True),
+    column("predictions", pa.int64(), "How many hidden articles were ranked"),
+]
+
+EVALUATION_METRICS = Table("evaluation_metrics", "The graph rankers' results.", METRIC_COLUMNS, BY_YEAR)

@@ -1,0 +1,1 @@
+"""Experiments across years: staleness, controls, trends."""

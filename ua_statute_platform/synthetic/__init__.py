@@ -1,0 +1,1 @@
+"""A seeded generator of synthetic decisions with known citations."""

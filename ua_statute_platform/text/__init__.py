@@ -1,0 +1,1 @@
+"""Text retrieval shared by both benchmarks: tokens, BM25, embeddings."""
