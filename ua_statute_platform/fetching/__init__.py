@@ -1,0 +1,1 @@
+"""Downloading from the official sources, politely, and handing what arrives to intake."""

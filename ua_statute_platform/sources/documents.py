@@ -1,0 +1,62 @@
+"""One document's bytes to its text. The register serves RTF and HTML under the same names, so the bytes decide."""
+
+import re
+
+from bs4.dammit import UnicodeDammit
+
+from ..errors import InputError
+from .pages import page_text
+from .rtf import rtf_text
+
+OVERLOADED = "Сервер перевантажений запитами"
+STALE_LINK = "Невірне або застаріле посилання"
+CAPTCHA = "Введіть суму цифр"
+ERROR_PHRASES = (OVERLOADED, STALE_LINK, CAPTCHA)
+ERROR_PAGE_CHARACTERS = 3000
+"""The register's error pages are about 2 KB. A longer text with one of their phrases is quoting it."""
+
+_RTF = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?=\{\\rtf)")
+_HTML = re.compile(r"\s*<(?:[!?]|[a-z][a-z0-9]*[\s/>])", re.IGNORECASE)
+_SITE_HEADER = "table#info"
+"""What the register's site puts above a decision. Its category names cite articles that the court did not."""
+
+
+class ErrorPageError(InputError):
+    """The register's error page stands where a decision should."""
+
+    def __init__(self, phrase: str) -> None:
+        super().__init__(f"the register's error page («{phrase}»), not a decision")
+        self.phrase = phrase
+
+
+def decision_text(data: bytes) -> str:
+    """The text of a decision in RTF, HTML or plain text, with superscripts as Unicode (173²)."""
+    if start := _RTF.match(data):
+        text = rtf_text(data[start.end() :])
+    else:
+        text = decode(data)
+        if "\0" in text.rstrip("\0"):
+            raise InputError("not RTF, HTML or text")
+        if is_html(text):
+            text = page_text(text, without=_SITE_HEADER)
+    if phrase := error_phrase(text):
+        raise ErrorPageError(phrase)
+    if not text or text.isspace():
+        raise InputError("holds no text")
+    return text
+
+
+def decode(data: bytes) -> str:
+    return UnicodeDammit(data, user_encodings=["utf-8", "cp1251"]).unicode_markup or ""
+
+
+def is_html(text: str) -> bool:
+    return bool(_HTML.match(text))
+
+
+def error_phrase(text: str) -> str | None:
+    """The phrase that shows the text to be one of the register's error pages."""
+    if len(text) > ERROR_PAGE_CHARACTERS:
+        return None
+    words = " ".join(text.split()).casefold()
+    return next((phrase for phrase in ERROR_PHRASES if phrase.casefold() in words), None)

@@ -1,0 +1,167 @@
+"""RTF to text, a run of characters at a time. The tables of control words are striprtf's."""
+
+import codecs
+import re
+from binascii import a2b_qp
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import lru_cache
+from typing import NamedTuple
+
+from striprtf.striprtf import charset_map, destinations, specialchars
+
+from ..errors import InputError
+from .superscripts import raised
+
+_TOKEN = re.compile(
+    rb"""
+      (?P<brace>[{}])
+    | (?P<bytes>(?:[^\\{}]++|\\'[0-9a-fA-F][0-9a-fA-F])++)
+    | (?P<unicode>\\u-?\d{1,5}\ ?)
+    | (?P<words>(?:\\(?!u-?\d|bin\d)[a-zA-Z]++(?:-?\d++)?\ ?[\r\n]*+){1,50}+)
+    | \\bin(?P<binary>\d{1,10})\ ?
+    | \\(?P<symbol>.)
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_WORD = re.compile(rb"\\([a-zA-Z]+)(-?\d{1,10})?")
+_SIGNIFICANT = re.compile(rb"[{}]|\\(?:[{}\\]|bin(\d{1,10}) ?)")
+_FONT = re.compile(rb"\\f(\d++)(?:[^;]{0,200}?)\\fcharset(\d{1,3})")
+_SUBSTITUTE = re.compile(rb"[\r\n]*+(?:\\'[0-9a-fA-F]{2}|[^\\{}])")
+_UNICODE_RUN = re.compile(rb"(?:\\u\d{1,5}+(?:\\'[0-9a-f]{2}|\?)[^\\{}\r\n\x80-\xff]*+)++")
+_UNICODE_PIECE = re.compile(rb"(\d++)(?:\\'..|\?)(.*)")
+
+_UNSEEN = {word.encode() for word in destinations} | {b"fonttbl", b"colortbl", b"*"}
+_CHARACTERS = {word.encode(): text for word, text in specialchars.items()}
+_CHARACTERS |= {b"cell": "\t", b"nestcell": "\t", b"\r": "\n", b"-": ""}
+_RAISING = {b"super": True, b"up": True, b"nosupersub": False, b"sub": False, b"dn": False}
+_OBEYED = {*_UNSEEN, *_CHARACTERS, *_RAISING, b"f", b"plain", b"uc", b"ansicpg"}
+_MAX_DEPTH = 1000
+
+
+class _Style(NamedTuple):
+    font: bytes | None = None
+    is_raised: bool = False
+    substitutes: int = 1
+    """How many characters follow each `\\uN` for readers that know no Unicode."""
+
+
+class _UnicodePieces(dict[bytes, str]):
+    """The text of what stands between one `\\u` and the next: a number, its substitute, and some plain letters."""
+
+    def __missing__(self, piece: bytes) -> str:
+        ((number, plain),) = _UNICODE_PIECE.findall(piece)
+        return self.setdefault(piece, _character(number) + plain.decode())
+
+
+def rtf_text(data: bytes) -> str:
+    """The visible text of a document, with raised digits as Unicode superscripts and table cells parted by tabs."""
+    return _Reader(data).read()
+
+
+class _Reader:
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+        self._position = 0
+        self._pieces: list[str] = []
+        self._style = _Style()
+        self._outer: list[_Style] = []
+        self._code_page = "cp1251"
+        self._font_pages: dict[bytes | None, str] = {}
+        self._unicode = _UnicodePieces()
+
+    def read(self) -> str:
+        while token := _TOKEN.match(self._data, self._position):
+            self._position = token.end()
+            if token["words"]:
+                self._obey(_obeyed_words(token["words"]))
+            elif token["bytes"]:
+                self._write(self._decoded(token["bytes"]))
+            elif token["unicode"]:
+                self._write(self._unicode_run(token))
+            elif token["symbol"]:
+                self._obey([(token["symbol"], b"")])
+            elif token["binary"]:
+                self._position += int(token["binary"])
+            elif not self._enter_or_leave(token["brace"]):
+                break
+        # Some writers forget a closing brace, but none stops in mid-word.
+        if self._outer and not self._data.rstrip().endswith(b"}"):
+            raise InputError("the RTF is cut short")
+        # Characters beyond the basic plane arrive as two halves.
+        return "".join(self._pieces).encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+
+    def _enter_or_leave(self, brace: bytes) -> bool:
+        """Whether the document goes on after this brace."""
+        if brace == b"{":
+            self._outer.append(self._style)
+        elif self._outer:
+            self._style = self._outer.pop()
+        if len(self._outer) > _MAX_DEPTH:
+            raise InputError(f"the RTF nests groups more than {_MAX_DEPTH} deep")
+        return bool(self._outer)
+
+    def _obey(self, words: Iterable[tuple[bytes, bytes]]) -> None:
+        for word, number in words:
+            if word in _CHARACTERS:
+                self._write(_CHARACTERS[word])
+            elif word in _UNSEEN:
+                self._skip_group(word)
+                break
+            elif word == b"f":
+                self._style = _Style(number, self._style.is_raised, self._style.substitutes)
+            elif word == b"plain":
+                self._style = _Style(substitutes=self._style.substitutes)
+            elif word in _RAISING:
+                self._style = self._style._replace(is_raised=_RAISING[word] and number != b"0")
+            elif word == b"uc":
+                self._style = self._style._replace(substitutes=int(number or 1))
+            elif word == b"ansicpg":
+                self._code_page = _known(f"cp{number.decode()}") or self._code_page
+
+    def _skip_group(self, word: bytes) -> None:
+        """Move to the brace that closes the current group."""
+        start, depth = self._position, 1
+        while depth and (mark := _SIGNIFICANT.search(self._data, self._position)):
+            depth += (mark[0] == b"{") - (mark[0] == b"}")
+            self._position = mark.end() + int(mark[1] or 0) if depth else mark.start()
+        if depth:
+            self._position = len(self._data)
+        if word == b"fonttbl":
+            for font, charset in _FONT.findall(self._data, start, self._position):
+                if page := _known(charset_map.get(int(charset), "")):
+                    self._font_pages[font] = page
+
+    def _decoded(self, run: bytes) -> str:
+        # Respelt as quoted-printable, a whole run of escapes is undone in one call.
+        quoted = run.translate(None, b"\r\n\0").replace(b"=", b"=3d").replace(b"\\'", b"=")
+        return a2b_qp(quoted).decode(self._font_pages.get(self._style.font, self._code_page), "replace")
+
+    def _unicode_run(self, token: re.Match[bytes]) -> str:
+        if self._style.substitutes == 1 and (run := _UNICODE_RUN.match(self._data, token.start())):
+            self._position = run.end()
+            return "".join(map(self._unicode.__getitem__, run[0][2:].split(b"\\u")))
+        for _ in range(self._style.substitutes):
+            if not (substitute := _SUBSTITUTE.match(self._data, self._position)):
+                break
+            self._position = substitute.end()
+        return _character(token["unicode"][2:])
+
+    def _write(self, text: str) -> None:
+        self._pieces.append(raised(text) if self._style.is_raised else text)
+
+
+@lru_cache(maxsize=4096)
+def _obeyed_words(run: bytes) -> list[tuple[bytes, bytes]]:
+    """Those control words of a run that bear on the text. Most are layout, and the same runs recur."""
+    return [(word, number) for word, number in _WORD.findall(run) if word in _OBEYED]
+
+
+def _character(number: bytes) -> str:
+    return chr(int(number) % 0x10000)
+
+
+def _known(encoding: str) -> str | None:
+    with suppress(LookupError):
+        return codecs.lookup(encoding).name
+    return None
