@@ -1,0 +1,107 @@
+"""Texts through a sentence-transformers model: on a GPU if there is one, else as fast as the CPU allows.
+
+Importing this takes seconds, so callers do it only when there is something to compute.
+"""
+
+import re
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+from typing import Any, TypeVar
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from sentence_transformers import CrossEncoder, SentenceTransformer
+
+from .models import load_model, model_identity
+from .precision import keeps_output, native_reduction
+
+Model = TypeVar("Model", SentenceTransformer, CrossEncoder)
+
+TOKENS_A_BATCH = 1024
+TEXTS_A_GPU_BATCH = 64
+PAIRS_A_STEP = 2048
+PROBE = "Суд стягнув із відповідача борг за договором позики. The landlord must return the deposit within 30 days."
+PROMPT_NAMES = {"query": ["query"], "document": ["document", "passage", "corpus"]}
+
+
+def embed(name: str, texts: Sequence[str], task: str, prefix: str | None, exact: bool, setting: str) -> NDArray[Any]:
+    """Unit vectors. `task` is `query` or `document`; without a prefix, the model's own prompt for the task is used."""
+    model = _prepared(SentenceTransformer, name, model_identity(name), exact, setting)
+    if prefix is None:
+        prompts = (model.prompts.get(key or "") for key in [*PROMPT_NAMES[task], model.default_prompt_name])
+        prefix = next(filter(None, prompts), "")
+    if _is_cpu_transformer(model):
+        # A word is at least one token, so the rest would be tokenised only to be cut off.
+        read = re.compile(rf"(?:\s*+\S++){{0,{min(2 * (model.max_seq_length or 10**6), 10**6)}}}\s*")
+        heads = [match[0] for match in map(read.match, texts) if match]
+        vectors = _unpadded(model, model.preprocess(heads, prompt=prefix, task=task), "sentence_embedding", task=task)
+    else:
+        vectors = model.encode(
+            list(texts), prompt=prefix, task=task, batch_size=TEXTS_A_GPU_BATCH, convert_to_tensor=True
+        )
+    return torch.nn.functional.normalize(vectors.float()).cpu().numpy()
+
+
+def score_pairs(name: str, pairs: Sequence[tuple[str, str]], *, setting: str, exact: bool = False) -> NDArray[Any]:
+    """A cross-encoder's logit for each (query, passage). `setting` names the model's setting in a failure's message."""
+    model = _prepared(CrossEncoder, name, model_identity(name), exact, setting)
+    scores = np.empty(len(pairs), np.float32)
+    for start in range(0, len(pairs), PAIRS_A_STEP):
+        step = list(pairs[start : start + PAIRS_A_STEP])
+        if _is_cpu_transformer(model):
+            logits = _unpadded(model, model.preprocess(step), "scores")
+        else:
+            logits = model.predict(step, activation_fn=torch.nn.Identity(), convert_to_tensor=True)
+        scores[start : start + len(step)] = logits.reshape(len(step), -1)[:, -1].float().cpu().numpy()
+    return scores
+
+
+@lru_cache(maxsize=4)
+def _prepared(kind: type[Model], name: str, identity: str, exact: bool, setting: str) -> Model:
+    """Once a process; `identity` makes that once more when a folder's files change."""
+    model = load_model(kind, name, setting).eval()
+    if model.device.type == "cpu":
+        model.float()
+    reduce = native_reduction()
+    if reduce and not exact and _is_cpu_transformer(model) and model.transformers_model:
+        backbone = model.transformers_model.base_model
+        if keeps_output(backbone, reduce, model.tokenizer([PROBE], truncation=True, return_tensors="pt")):
+            reduce(backbone)
+    return model
+
+
+def _is_cpu_transformer(model: SentenceTransformer | CrossEncoder) -> bool:
+    return model.device.type == "cpu" and model.transformers_model is not None
+
+
+def _unpadded(model: torch.nn.Module, features: dict[str, Any], output: str, **options: str) -> torch.Tensor:
+    """Run texts of one length together, a batch a core.
+
+    No work goes on padding, a text's result does not depend on its neighbours, and no core waits for another.
+    """
+    mask = features["attention_mask"].bool()
+    lengths = mask.sum(1)
+    batches = [
+        rows
+        for length in reversed(lengths.unique().tolist())
+        for rows in (lengths == length).nonzero()[:, 0].split(max(1, TOKENS_A_BATCH // max(1, length)))
+    ]
+
+    @torch.inference_mode()
+    def run(rows: torch.Tensor) -> torch.Tensor:
+        tokens = mask[rows[0]]
+        batch = {
+            key: value[rows][:, tokens] if isinstance(value, torch.Tensor) else value for key, value in features.items()
+        }
+        result: torch.Tensor = model(batch, **options)[output]
+        return result
+
+    cores = torch.get_num_threads()
+    try:
+        with ThreadPoolExecutor(cores, initializer=torch.set_num_threads, initargs=(1,)) as pool:
+            results = torch.cat(list(pool.map(run, batches)))
+    finally:
+        torch.set_num_threads(cores)
+    return results[torch.cat(batches).argsort()]
