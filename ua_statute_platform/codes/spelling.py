@@ -1,0 +1,59 @@
+"""Folding: one byte for each character, so that patterns need know nothing of case, look-alikes, dashes or spaces.
+
+Offsets into a folded text are offsets into the original. Every digit folds to «0», which lets a search for any number
+start from a literal, several times faster than from a class; a number's value is read from the original.
+"""
+
+import re
+import unicodedata
+
+import numpy as np
+
+_ENCODING = "cp1251"
+_LAST_FOLDED = 0xFEFF
+_OTHER = "#"
+_OTHER_LETTER = "ъ"
+SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+
+# Letters that typists confuse, or that differ between the Ukrainian and the Russian form of a word, become one.
+_LETTERS = dict(zip("іїйыєэёґ", "ииииееег", strict=True))
+_LOOK_ALIKES = dict(zip("abcehikmoptxyï", "авсеникмортхуи", strict=True))
+_SIGNS = {
+    " ": "\t\n\v\f\r\x1c\x1d\x1f\x85\xa0\u1680\u2028\u2029\u202f\u205f\u2060\u3000\ufeff"
+    + "".join(map(chr, range(0x2000, 0x200E))),
+    "-": "\x1e\xad‐‑‒–—―−⁃⁻﹘﹣─",
+    '"': "«»„“”‟‹›",
+    "'": "`´‘’ʼ′",
+    "^": SUPERSCRIPTS,
+    "0": "123456789",
+    "№": "№",
+    "§": "§",
+}
+
+
+def _folded_letter(letter: str) -> str:
+    lower = letter.lower()
+    lower = _LETTERS.get(lower) or _LOOK_ALIKES.get(lower, lower)
+    return lower if "а" <= lower <= "я" else _OTHER_LETTER
+
+
+def _table() -> np.ndarray[tuple[int], np.dtype[np.uint8]]:
+    folded = {chr(point): chr(point) for point in range(0x20, 0x7F)}
+    folded |= {char: _folded_letter(char) for char in map(chr, range(0x500)) if unicodedata.category(char)[0] == "L"}
+    folded |= {char: sign for sign, chars in _SIGNS.items() for char in chars}
+    table = np.full(_LAST_FOLDED + 2, ord(_OTHER), np.uint8)
+    table[list(map(ord, folded))] = list("".join(folded.values()).encode(_ENCODING))
+    return table
+
+
+_TABLE = _table()
+
+
+def fold(text: str) -> bytes:
+    points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    return _TABLE.take(points, mode="clip").tobytes()
+
+
+def compile_folded(pattern: str) -> re.Pattern[bytes]:
+    """Compile a pattern for folded text. Its Cyrillic may be spelt naturally; `[а-я]` is any letter and «0» any digit."""
+    return re.compile(re.sub("[Ѐ-ӿ]", lambda letter: _folded_letter(letter[0]), pattern).encode(_ENCODING))
