@@ -1,0 +1,83 @@
+"""Means with 95% intervals that resample whole cases, for values from any source."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+RESAMPLES = 2000
+MAX_UNITS = 1000
+"""More cases than this are dealt at random into this many units. A unit is a union of independent cases, so
+resampling units estimates the same variance, at a cost that no longer grows with the data."""
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float | None
+    high: float | None
+
+
+@dataclass(frozen=True)
+class Difference:
+    value: float
+    low: float | None
+    high: float | None
+    p_value: float | None
+    """Two-sided, from the same resamples; at least 1 / RESAMPLES."""
+
+
+def resampling_units(cases: ArrayLike) -> NDArray[np.int16]:
+    """The unit of each row, given its case as a number or a text."""
+    distinct, case_of = np.unique(np.asarray(cases), return_inverse=True)
+    dealt = np.random.default_rng(0).permutation(len(distinct)) % MAX_UNITS
+    return dealt.astype(np.int16)[case_of]
+
+
+def estimate_mean(values: ArrayLike, cases: ArrayLike) -> Estimate:
+    """The mean over rows. With one case there is nothing to resample, and no interval."""
+    return _estimate(values, resample_mean(values, cases))
+
+
+def paired_difference(first: ArrayLike, second: ArrayLike, cases: ArrayLike) -> Difference:
+    """The mean of `first - second`, two systems' values on the same predictions."""
+    differences = np.asarray(first, float) - np.asarray(second, float)
+    means = resample_mean(differences, cases)
+    if not len(means):
+        return Difference(*_estimate(differences, means), None)
+    rarer_side = min(np.sum(means <= 0), np.sum(means >= 0))
+    return Difference(*_estimate(differences, means), min(1.0, float(2 * (rarer_side + 1) / (len(means) + 1))))
+
+
+def resample_mean(values: ArrayLike, cases: ArrayLike) -> NDArray[np.float64]:
+    """The mean in each resample, from which an interval for a ratio or a change can be taken too."""
+    units = resampling_units(cases)
+    return resample_sums(np.bincount(units, np.asarray(values, float))[:, None], np.bincount(units))[:, 0]
+
+
+def resample_sums(sums: NDArray[Any], sizes: NDArray[Any]) -> NDArray[np.float64]:
+    """Resample × column means, from unit × column sums and each unit's rows; empty if under two units hold rows."""
+    if np.count_nonzero(sizes) < 2:
+        return np.empty((0, sums.shape[1]))
+    draws = _draws(len(sizes))
+    rows = draws @ sizes
+    return np.asarray((draws @ sums)[rows > 0] / rows[rows > 0, None])
+
+
+def interval(resampled: NDArray[np.float64]) -> tuple[float, float] | tuple[None, None]:
+    if not len(resampled):
+        return None, None
+    low, high = np.quantile(resampled, [0.025, 0.975])
+    return float(low), float(high)
+
+
+def _estimate(values: ArrayLike, resampled: NDArray[np.float64]) -> Estimate:
+    return Estimate(float(np.mean(np.asarray(values, float))), *interval(resampled))
+
+
+@lru_cache(maxsize=2)
+def _draws(units: int) -> NDArray[np.float64]:
+    """How often each unit is drawn in each resample."""
+    drawn = np.random.default_rng(0).integers(units, size=(RESAMPLES, units)) + units * np.arange(RESAMPLES)[:, None]
+    return np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape).astype(np.float64)

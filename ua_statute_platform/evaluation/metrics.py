@@ -1,0 +1,104 @@
+"""MRR and Hit@k from ranks: overall, by breakdown and by article."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numba import njit
+from numpy.typing import NDArray
+
+from ..graph.articles import article_columns
+from ..graph.graph import Graph
+from ..store.tables.metrics import METRIC_COLUMNS
+from .intervals import interval, resample_sums, resampling_units
+from .ranks import HIT_CUTOFFS, METRICS, Ranks
+
+BIN_TOPS = (100, 1_000, 10_000, 100_000)
+BINS = ("(0, 100]", "(100, 1K]", "(1K, 10K]", "(10K, 100K]", "over 100K")
+
+
+class Breakdown(NamedTuple):
+    names: Sequence[str]
+    groups: NDArray[np.int16]
+    """Each prediction's place among the names; -1 for none."""
+
+
+def prediction_units(scored: Graph) -> NDArray[np.int16]:
+    """The resampling unit of each prediction, one for each citation of the scored decisions."""
+    return np.repeat(resampling_units(scored.cases), scored.sizes)
+
+
+def standard_breakdowns(scored: Graph, degrees: NDArray[Any]) -> list[Breakdown]:
+    """By the hidden article's code, the decision's kind of justice, and the bin of the hidden article's degree."""
+    codes, code_of = np.unique([article.code for article in scored.articles], return_inverse=True)
+    kinds, kind_of = np.unique(scored.justice_kinds, return_inverse=True)
+    kind_of[scored.justice_kinds == 0] = -1
+    return [
+        Breakdown([f"code={code}" for code in codes], code_of.astype(np.int16)[scored.cited]),
+        Breakdown([f"justice_kind={kind}" for kind in kinds], np.repeat(kind_of.astype(np.int16), scored.sizes)),
+        Breakdown([f"bin={name}" for name in BINS], np.searchsorted(BIN_TOPS, degrees).astype(np.int16)[scored.cited]),
+    ]
+
+
+def metric_table(
+    protocol: str, ranker: str, ranks: Ranks, units: NDArray[np.int16], breakdowns: Sequence[Breakdown] = ()
+) -> pa.Table:
+    """Rows of `METRIC_COLUMNS` for the group `all` and for each group of the breakdowns that has predictions."""
+    rows = []
+    for names, groups in [Breakdown(["all"], np.zeros(len(ranks), np.int16)), *breakdowns]:
+        for name, tally in zip(names, _tallied(ranks, units, groups, len(names)), strict=True):
+            sums, sizes = tally[:, :-1], tally[:, -1]
+            if predictions := int(sizes.sum()):
+                columns = zip(METRICS, sums.sum(axis=0) / predictions, resample_sums(sums, sizes).T, strict=True)
+                rows += [
+                    (protocol, ranker, name, metric, value, *interval(resampled), predictions)
+                    for metric, value, resampled in columns
+                ]
+    schema = pa.schema(METRIC_COLUMNS)
+    return pa.Table.from_pylist([dict(zip(schema.names, row, strict=True)) for row in rows], schema)
+
+
+def article_table(protocol: str, ranker: str, ranks: Ranks, scored: Graph) -> pa.Table:
+    """Each article's own results, over the predictions in which it was the hidden one."""
+    one_unit = np.zeros(len(ranks), np.int16)
+    tally = _tallied(ranks, one_unit, scored.cited.astype(np.int16), len(scored.articles))[:, 0]
+    predictions = tally[:, -1].astype(np.int64)
+    means = tally[:, :-1] / np.maximum(predictions, 1)[:, None]
+    return pa.table(
+        {
+            "protocol": pa.repeat(protocol, len(tally)),
+            "ranker": pa.repeat(ranker, len(tally)),
+            **article_columns(scored.articles),
+            "predictions": predictions,
+            **dict(zip(METRICS, means.T, strict=True)),
+        }
+    ).filter(predictions > 0)
+
+
+def _tallied(ranks: Ranks, units: NDArray[np.int16], groups: NDArray[np.int16], size: int) -> NDArray[np.float64]:
+    """For each group and unit, the sum of each metric and then the number of predictions."""
+    tally = np.zeros((size, int(units.max(initial=0)) + 1, len(METRICS) + 1))
+    _tally(ranks.above, ranks.tied, ranks.harmonic_numbers(), units, groups, tally)
+    return tally
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _tally(
+    above: NDArray[Any],
+    tied: NDArray[Any],
+    harmonic: NDArray[np.float64],
+    units: NDArray[np.int16],
+    groups: NDArray[np.int16],
+    tally: NDArray[np.float64],
+) -> None:
+    for prediction in range(len(above)):
+        group, unit = groups[prediction], units[prediction]
+        if group < 0:
+            continue
+        ahead, places = above[prediction], tied[prediction] + 1
+        chance = 1 / places
+        tally[group, unit, 0] += (harmonic[ahead + places] - harmonic[ahead]) * chance
+        for metric in range(len(HIT_CUTOFFS)):
+            tally[group, unit, metric + 1] += min(max(HIT_CUTOFFS[metric] - ahead, 0), places) * chance
+        tally[group, unit, len(HIT_CUTOFFS) + 1] += 1

@@ -1,0 +1,82 @@
+"""One protocol over one snapshot: fit on each split, rank what it scores."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..graph.counts import count_cocitations
+from ..graph.graph import Graph
+from ..graph.snapshot import cites_enough, sample_mask
+from ..progress import progress
+from ..ranking.catalogue import ranker_class
+from ..ranking.ranker import Training
+from ..settings import Settings
+from .protocols import Protocol
+from .ranks import Ranks
+from .scoring import rank_hidden
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One ranker's ranks, one for each of `scored.cited`. Rankers that scored alike share one `scored`."""
+
+    scored: Graph
+    ranks: Ranks
+
+
+def why_not_evaluated(snapshot: Graph, protocol: Protocol, settings: Settings) -> str | None:
+    """The reason, if the snapshot is too small to give figures."""
+    passing = cites_enough(snapshot, settings)
+    if (decisions := int(passing.sum())) < settings.min_decisions:
+        return (
+            f"too few decisions: {decisions} cite {settings.min_cited} to {settings.max_cited} of the "
+            f"{len(snapshot.articles)} articles that reach min_citations, and min_decisions is {settings.min_decisions}"
+        )
+    splits = [split for split in protocol.splits(snapshot) if (split.scored & passing).any()]
+    if not splits or not all(split.trained.any() for split in splits):
+        return f"too few cases: {protocol.name} leaves none to train on or none to score"
+    return None
+
+
+def run_protocol(
+    snapshot: Graph, protocol: Protocol, rankers: Sequence[str], settings: Settings, counts: NDArray[Any] | None = None
+) -> dict[str, Outcome]:
+    """Each ranker's outcome. `counts` are the whole snapshot's, if they are already known."""
+    classes = {name: ranker_class(name) for name in rankers}
+    counts = count_cocitations(snapshot) if counts is None else counts
+    splits = protocol.splits(snapshot)
+    scorable = np.any([split.scored for split in splits], axis=0) & cites_enough(snapshot, settings)
+    sizes = {name: _sample_size(name, settings) for name in classes}
+    samples = {size: sample_mask(snapshot, size, scorable) for size in set(sizes.values())}
+    scored = {size: snapshot.take(sample) for size, sample in samples.items()}
+    ranks = {name: Ranks(*np.empty((2, len(scored[size].cited)), np.int16)) for name, size in sizes.items()}
+
+    with progress(f"Ranking under {protocol.name}", len(splits) * len(classes)) as advance:
+        for split in splits:
+            training = _training(snapshot, counts, split.trained)
+            for size, sample in samples.items():
+                here = split.scored[sample]
+                decisions, predictions = scored[size].take(here), np.repeat(here, scored[size].sizes)
+                for name in (name for name in classes if sizes[name] == size and len(decisions)):
+                    ranker = classes[name]()
+                    ranker.fit(training)
+                    found = rank_hidden(ranker, decisions, protocol.as_published)
+                    ranks[name].above[predictions], ranks[name].tied[predictions] = found.above, found.tied
+                    advance(1)
+    return {name: Outcome(scored[size], ranks[name]) for name, size in sizes.items()}
+
+
+def _sample_size(ranker: str, settings: Settings) -> int | None:
+    if ranker != "blend":
+        return settings.sample
+    return min(settings.blend_sample, settings.sample or settings.blend_sample)
+
+
+def _training(snapshot: Graph, counts: NDArray[Any], trained: NDArray[np.bool_]) -> Training:
+    """Counts are whole numbers, so taking away the held-out decisions' leaves no trace of them."""
+    remaining = counts - count_cocitations(snapshot.take(~trained))
+    remaining.flags.writeable = False
+    return Training(snapshot.articles, remaining, snapshot.take(trained))

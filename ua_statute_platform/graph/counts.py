@@ -1,0 +1,53 @@
+"""Co-citation counts as MᵀM: how many decisions cite both articles, with each article's degree on the diagonal."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from .articles import Article, positions
+from .graph import Graph
+
+
+def count_cocitations(graph: Graph) -> NDArray[np.int32]:
+    """Dense, so for a graph whose vocabulary is already bounded."""
+    counts = np.zeros((len(graph.articles), len(graph.articles)), np.int32)
+    _count(graph.starts, graph.cited, counts)
+    return counts
+
+
+@njit(cache=True, nogil=True)
+def _count(starts: NDArray[np.int32], cited: NDArray[np.int32], counts: NDArray[np.int32]) -> None:
+    for decision in range(len(starts) - 1):
+        end = starts[decision + 1]
+        for first in range(starts[decision], end):
+            row = counts[cited[first]]
+            for second in range(first, end):
+                row[cited[second]] += 1
+    for article in range(len(counts)):
+        for other in range(article):
+            counts[article, other] = counts[other, article]
+
+
+@dataclass(frozen=True)
+class YearCounts:
+    """A year's counts from before the snapshot's filters, which add up across years once on one vocabulary."""
+
+    articles: Sequence[Article]
+    pairs: csr_array
+
+    @classmethod
+    def of(cls, graph: Graph, max_cited: int) -> Self:
+        matrix = graph.take(graph.sizes <= max_cited).matrix(np.int32)
+        return cls(graph.articles, csr_array(matrix.T @ matrix))
+
+    def onto(self, vocabulary: Sequence[Article]) -> NDArray[np.int32]:
+        """Dense counts over the vocabulary, with zeros for an article that the year never cited."""
+        places = positions(vocabulary, self.articles)
+        known = np.flatnonzero(places >= 0)
+        choice = csr_array((np.ones(len(known), np.int32), (known, places[known])), (len(places), len(self.articles)))
+        return np.ascontiguousarray((choice @ self.pairs @ choice.T).toarray())

@@ -1,0 +1,110 @@
+"""Decisions and the articles that they cite, as plain arrays."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from .articles import Article, Identity, positions
+
+FOLDS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """Decision `i` cites the articles at `cited[starts[i] : starts[i + 1]]`, each once, in rising order.
+
+    Decisions stand in the order of their ids. A snapshot is a graph that has passed the benchmark's filters.
+    """
+
+    articles: Sequence[Article]
+    starts: NDArray[np.int32]
+    cited: NDArray[np.int32]
+    ids: pa.Array
+    dates: NDArray[np.datetime64]
+    cases: NDArray[np.uint64]
+    """A stable hash of the case number, else of the id."""
+    justice_kinds: NDArray[np.int8]
+    """0 where it is not known."""
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    @property
+    def sizes(self) -> NDArray[np.int32]:
+        """How many articles each decision cites."""
+        return np.diff(self.starts)
+
+    @cached_property
+    def degrees(self) -> NDArray[np.int64]:
+        """How many decisions cite each article."""
+        return np.bincount(self.cited, minlength=len(self.articles))
+
+    @property
+    def folds(self) -> NDArray[np.int8]:
+        return (self.cases % FOLDS).astype(np.int8)
+
+    @property
+    def years(self) -> NDArray[np.int64]:
+        return self.dates.astype("datetime64[Y]").astype(np.int64) + 1970
+
+    def matrix(self, dtype: type = np.float64) -> csr_array:
+        """The decision × article matrix of ones."""
+        return csr_array((np.ones(len(self.cited), dtype), self.cited, self.starts), (len(self), len(self.articles)))
+
+    def earliest(self, number: int) -> NDArray[np.bool_]:
+        """A mask of the first decisions by date, then id."""
+        mask = np.zeros(len(self), bool)
+        mask[np.argsort(self.dates, kind="stable")[:number]] = True
+        return mask
+
+    def take(self, which: NDArray[Any]) -> Self:
+        """The decisions that a mask or an array of positions picks."""
+        if which.dtype == bool and which.all():
+            return self
+        rows = np.flatnonzero(which) if which.dtype == bool else which
+        taken = self.matrix(bool)[rows]
+        return replace(
+            self,
+            starts=taken.indptr.astype(np.int32, copy=False),
+            cited=taken.indices.astype(np.int32, copy=False),
+            ids=self.ids.take(rows),
+            dates=self.dates[rows],
+            cases=self.cases[rows],
+            justice_kinds=self.justice_kinds[rows],
+        )
+
+    def keep_citations(self, kept: NDArray[np.bool_]) -> Self:
+        """The same decisions and articles, with only the citations that a mask over `cited` keeps."""
+        dropped_before = np.searchsorted(np.flatnonzero(~kept), self.starts)
+        return replace(self, starts=(self.starts - dropped_before).astype(np.int32), cited=self.cited[kept])
+
+    def without_each(self) -> Self:
+        """A row for each citation: its decision, less that citation."""
+        copies = self.take(np.repeat(np.arange(len(self)), self.sizes))
+        return copies.keep_citations(copies.cited != np.repeat(self.cited, copies.sizes))
+
+    def onto(self, vocabulary: Sequence[Article]) -> Self:
+        """The same decisions over another vocabulary; citations of articles outside it are dropped."""
+        return self._renumbered(positions(self.articles, vocabulary), vocabulary)
+
+    def under(self, identity: Identity) -> Self:
+        """Under `number`, the editions of an article become one article, whose edition is empty."""
+        if identity == "edition":
+            return self
+        merged = [article._replace(edition="") for article in self.articles]
+        vocabulary = sorted(set(merged))
+        return self._renumbered(positions(merged, vocabulary), vocabulary)
+
+    def _renumbered(self, places: NDArray[np.int32], vocabulary: Sequence[Article]) -> Self:
+        if np.array_equal(places, np.arange(len(vocabulary))):
+            return replace(self, articles=vocabulary)
+        moved = replace(self, articles=vocabulary, cited=places[self.cited])
+        matrix = moved.keep_citations(moved.cited >= 0).matrix(bool)
+        matrix.sum_duplicates()
+        return replace(moved, starts=matrix.indptr, cited=matrix.indices)

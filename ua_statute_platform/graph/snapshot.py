@@ -1,0 +1,46 @@
+"""The benchmark's filters: which articles, then which decisions."""
+
+from collections.abc import Collection
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..settings.graph import SnapshotSettings
+from .articles import Article
+from .graph import Graph
+from .hashing import stable_hashes
+
+SAMPLE_SEED = 2
+
+
+def take_snapshot(graph: Graph, filters: SnapshotSettings, only: Collection[Article] | None = None) -> Graph:
+    """The vocabulary, narrowed to `only` if given, and the decisions that cite enough of it."""
+    narrowed = graph.onto(vocabulary(graph, filters, only))
+    return narrowed.take(cites_enough(narrowed, filters))
+
+
+def vocabulary(graph: Graph, filters: SnapshotSettings, only: Collection[Article] | None = None) -> list[Article]:
+    """The most cited articles that reach `min_citations`, ties by name; returned in the order of their names."""
+    frequent = [
+        (-citations, article)
+        for article, citations in zip(graph.articles, graph.degrees.tolist(), strict=True)
+        if citations >= filters.min_citations
+    ]
+    chosen = {article for _, article in sorted(frequent)[: filters.max_articles]}
+    return sorted(chosen if only is None else chosen.intersection(only))
+
+
+def cites_enough(graph: Graph, filters: SnapshotSettings) -> NDArray[np.bool_]:
+    sizes = graph.sizes
+    return (sizes >= filters.min_cited) & (sizes <= filters.max_cited)
+
+
+def sample_mask(graph: Graph, size: int | None, among: NDArray[np.bool_] | None = None) -> NDArray[np.bool_]:
+    """At most `size` decisions, picked by a hash of their ids, so that a smaller sample lies inside a larger."""
+    among = np.ones(len(graph), bool) if among is None else among
+    rows = np.flatnonzero(among)
+    if size is None or len(rows) <= size:
+        return among
+    picked = np.zeros(len(graph), bool)
+    picked[rows[np.argpartition(stable_hashes(graph.ids, SAMPLE_SEED)[rows], size)[:size]]] = True
+    return picked

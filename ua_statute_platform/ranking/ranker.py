@@ -1,0 +1,80 @@
+"""The one interface behind which every graph ranker stands."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..graph.articles import Article
+from ..graph.counts import count_cocitations
+from ..graph.graph import Graph
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """All that a ranker may learn from."""
+
+    articles: Sequence[Article]
+    counts: NDArray[Any]
+    """MᵀM: co-citations, with each article's degree on the diagonal. Across years, a weighted sum of them."""
+    decisions: Graph | None = None
+    """The decisions that were counted. Every protocol gives them; counts summed across years come without."""
+
+    @classmethod
+    def of(cls, decisions: Graph) -> Self:
+        return cls(decisions.articles, count_cocitations(decisions), decisions)
+
+    @property
+    def degrees(self) -> NDArray[np.float64]:
+        return self.counts.diagonal().astype(np.float64)
+
+    @property
+    def cocitations(self) -> NDArray[np.float64]:
+        """A fresh copy of the counts, with a zero diagonal."""
+        cocitations = self.counts.astype(np.float64, order="C")
+        np.fill_diagonal(cocitations, 0)
+        return cocitations
+
+
+class Ranker(Protocol):
+    """Made anew for each training set, fitted once, then asked for scores batch by batch."""
+
+    def fit(self, training: Training) -> None: ...
+
+    def score(self, contexts: Graph) -> NDArray[Any]:
+        """A row for each context and a column for each article; the higher, the likelier the missing citation."""
+
+
+class LinearRanker(ABC):
+    """Each context article adds its row of `weights` to the scores. The rank kernel takes these directly."""
+
+    weights: NDArray[np.float64]
+
+    @abstractmethod
+    def weigh(self, training: Training) -> NDArray[np.float64]:
+        """The article × article matrix of votes, from the row's article for the column's."""
+
+    def fit(self, training: Training) -> None:
+        self.weights = np.ascontiguousarray(self.weigh(training), np.float64)
+
+    def score(self, contexts: Graph) -> NDArray[np.float64]:
+        return np.asarray(contexts.matrix() @ self.weights)
+
+
+class PriorRanker(ABC):
+    """Scores that ignore the context, and so are ranked once for all decisions."""
+
+    prior: NDArray[np.float64]
+
+    @abstractmethod
+    def weigh(self, training: Training) -> NDArray[np.float64]:
+        """A score for each article."""
+
+    def fit(self, training: Training) -> None:
+        self.prior = self.weigh(training)
+
+    def score(self, contexts: Graph) -> NDArray[np.float64]:
+        return np.tile(self.prior, (len(contexts), 1))
