@@ -1,8 +1,9 @@
 """Writing a file so that a crash leaves the old one or the new one, never a part."""
 
 import os
+import shutil
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -42,3 +43,13 @@ def write_parquet(path: Path, schema: pa.Schema, rows: Rows) -> int:
                 writer.write(chunk.select(schema.names).cast(schema))
                 written += chunk.num_rows
     return written
+
+
+def create_whole(folder: Path, fill: Callable[[Path], None]) -> None:
+    """Create a folder aside and rename it, for databases that a crash would leave half made. Hold a lock around it."""
+    if not folder.exists():
+        aside = folder.with_name(f".{folder.name}{UNFINISHED}")
+        shutil.rmtree(aside, ignore_errors=True)
+        aside.mkdir(parents=True)
+        fill(aside)
+        aside.rename(folder)

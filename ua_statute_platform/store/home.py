@@ -75,6 +75,10 @@ class Home:
         return self.root / "receipts"
 
     @property
+    def checks(self) -> Path:
+        return self.root / "checks"
+
+    @property
     def downloads(self) -> Path:
         return self.root / "downloads"
 

@@ -1,0 +1,25 @@
+"""Worker processes that are safe to start from any script or notebook, and that never outlive their parent."""
+
+import os
+import threading
+import time
+from concurrent.futures import Executor
+from typing import cast
+
+
+def process_pool(workers: int) -> Executor:
+    """Unlike the standard pool, loky neither forks a process full of threads nor runs the user's script again."""
+    from loky import ProcessPoolExecutor
+
+    return cast(Executor, ProcessPoolExecutor(workers, initializer=_end_with_parent, initargs=(os.getpid(),)))
+
+
+def _end_with_parent(parent: int) -> None:
+    """After a SIGKILL of the parent, an orphan would hold its locks and wait for work for ever."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
