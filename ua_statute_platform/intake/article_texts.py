@@ -1,0 +1,55 @@
+"""An article's title and text on a day."""
+
+from collections import defaultdict
+from datetime import date
+from typing import NamedTuple
+
+from ..store.store import Store
+from ..store.tables.statutes import STATUTE_ARTICLES
+
+_UNDATED = date.max.toordinal()
+
+
+class ArticleText(NamedTuple):
+    title: str
+    text: str
+    in_force: bool
+    """False where no text for that day is held, and this is the nearest in time."""
+
+
+class _Wording(NamedTuple):
+    edition: str
+    first_day: date | None
+    last_day: date | None
+    row: int
+
+    def days_from(self, day: date) -> int:
+        if self.first_day is None or self.last_day is None:
+            return _UNDATED
+        return max((self.first_day - day).days, (day - self.last_day).days, 0)
+
+
+class ArticleTexts:
+    """The published `statute_articles`; empty if there are none."""
+
+    def __init__(self, store: Store) -> None:
+        table = store.read(STATUTE_ARTICLES)
+        self._titles, self._texts = table["title"], table["text"]
+        self._wordings: dict[tuple[str, str], list[_Wording]] = defaultdict(list)
+        columns = (table[name].to_pylist() for name in ("code", "article", "edition", "valid_from", "valid_to"))
+        for row, (code, article, edition, first_day, last_day) in enumerate(zip(*columns, strict=True)):
+            self._wordings[code, article].append(_Wording(edition, first_day, last_day, row))
+
+    @property
+    def keys(self) -> set[tuple[str, str, str]]:
+        """The (code, edition, article) of every article that has a text."""
+        return {(code, each.edition, article) for (code, article), held in self._wordings.items() for each in held}
+
+    def find(self, code: str, edition: str | None, article: str, day: date) -> ArticleText | None:
+        """The text in force on the day, else the nearest one of that edition. With no edition, of any."""
+        held = [each for each in self._wordings.get((code, article), ()) if not edition or each.edition == edition]
+        if not held:
+            return None
+        nearest = min(held, key=lambda each: each.days_from(day))
+        title, text = self._titles[nearest.row].as_py(), self._texts[nearest.row].as_py()
+        return ArticleText(title, text, in_force=nearest.days_from(day) == 0)

@@ -1,0 +1,20 @@
+"""Where ingested statute texts lie: a file for each dated text of an edition."""
+
+import hashlib
+from datetime import date
+from pathlib import Path
+
+from ..store.fingerprint import fingerprint
+from ..store.home import Home
+
+
+def statute_file(home: Home, code: str, edition: str, day: date | None) -> Path:
+    return home.intake / "statutes" / f"{fingerprint(code, edition)}_{day or 'undated'}.parquet"
+
+
+def statute_files(home: Home) -> list[Path]:
+    return sorted((home.intake / "statutes").glob("*.parquet"))
+
+
+def statute_digests(home: Home) -> list[str]:
+    return [hashlib.sha256(file.read_bytes()).hexdigest() for file in statute_files(home)]
