@@ -32,6 +32,15 @@ class Edition:
         whole = map(str, range(1, self.highest + 1))
         return tuple(sorted([*whole, *self.inserted], key=article_order))
 
+    @cached_property
+    def known(self) -> frozenset[str]:
+        return frozenset(self.articles)
+
+    @cached_property
+    def flattened(self) -> dict[str, str]:
+        """Inserted articles by how they read once the superscript is lost."""
+        return {article.replace("-", ""): article for article in self.inserted}
+
     @property
     def inserted(self) -> list[str]:
         """Numbers such as 173-2. The list may lack repealed and recent ones."""

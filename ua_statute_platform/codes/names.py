@@ -2,7 +2,6 @@
 
 import re
 from datetime import date
-from functools import cache
 
 from .catalogue import CODES, CONSTITUTION, Code, Edition
 from .spelling import compile_folded, fold
@@ -33,20 +32,13 @@ _BY_PRECEDENCE = sorted(CODES.values(), key=lambda code: code.abbreviation == CO
 CODE_NAME = _any_of([spelling for code in _BY_PRECEDENCE for spelling in _spellings(code)])
 """A pattern, for folded text, of any code's name or abbreviation."""
 
-
-@cache
-def _names() -> re.Pattern[bytes]:
-    return compile_folded("|".join(f"(?:{'|'.join(_spellings(code))})()" for code in _BY_PRECEDENCE))
-
-
-@cache
-def _name_ending() -> re.Pattern[bytes]:
-    return compile_folded(f'у?[ "]*(?:(?P<soviet>{SOVIET})|{UKRAINE})?[ (/-]*(?P<year>0000)?(?: *р[а-я]*)?[ .)]*')
+_NAMES = compile_folded("|".join(f"(?:{'|'.join(_spellings(code))})()" for code in _BY_PRECEDENCE))
+_NAME_ENDING = compile_folded(f'у?[ "]*(?:(?P<soviet>{SOVIET})|{UKRAINE})?[ (/-]*(?P<year>0000)?(?: *р[а-я]*)?[ .)]*')
 
 
 def code_at(folded: bytes) -> tuple[Code, int] | None:
     """The code with whose name a folded text starts, and where the name ends."""
-    found = _names().match(folded)
+    found = _NAMES.match(folded)
     return (_BY_PRECEDENCE[found.lastindex - 1], found.end()) if found and found.lastindex else None
 
 
@@ -58,7 +50,7 @@ def find_edition(name: str, day: date) -> Edition | None:
     name = name.strip()
     folded = fold(name)
     found = code_at(folded)
-    ending = found and _name_ending().fullmatch(folded, found[1])
+    ending = found and _NAME_ENDING.fullmatch(folded, found[1])
     if not found or not ending:
         return None
     code = found[0]

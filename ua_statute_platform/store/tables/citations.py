@@ -23,3 +23,29 @@ CITATIONS = Table(
     ],
     BY_YEAR,
 )
+
+EXTRACTION_QUALITY = Table(
+    "extraction_quality",
+    "How each decision's text was read. Mentions are counted in articles, so «ст. 5-7» is three.",
+    [
+        DOC_ID,
+        column("readability", pa.string(), "`readable`, `empty`, `garbled` or `error_page`"),
+        column("resolved", pa.int32(), "Mentions resolved to a code or the Constitution: its rows in `citations`"),
+        column("implied", pa.int32(), "Those of them whose code is known only from context"),
+        column("unknown_number", pa.int32(), "Those of them whose number is not in our table of that edition"),
+        column("other_act", pa.int32(), "Mentions of a law, a convention, a contract or a foreign code"),
+        column("unresolved", pa.int32(), "Mentions whose act was not recognised"),
+    ],
+    BY_YEAR,
+)
+
+UNRESOLVED_PHRASES = Table(
+    "unresolved_phrases",
+    "What followed the article numbers whose act was not recognised, most frequent first.",
+    [
+        column("doc_id", pa.string(), "A decision in which the phrase occurs"),
+        column("phrase", pa.string(), "«ст. N» and the next three words, with N for every number"),
+        column("mentions", pa.int64(), "How many articles were left unresolved before these words"),
+    ],
+    BY_YEAR,
+)

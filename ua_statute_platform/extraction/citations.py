@@ -1,0 +1,50 @@
+"""The citations of one text."""
+
+import datetime
+from typing import NamedTuple
+
+from ..codes.catalogue import Edition
+from ..errors import InputError
+from .context import resolve_from_context
+from .mentions import Reading
+from .numbers import read_articles
+
+
+class Citation(NamedTuple):
+    code: str
+    edition: str
+    article: str
+    start: int
+    """`text[start:end]` runs from the marker («ст.») to the end of the act's name. A list's articles share it."""
+    end: int
+    implied: bool
+    """The code is known only from context, as in «цього Кодексу»."""
+
+
+def read(text: str, day: datetime.date | None) -> Reading:
+    """Find a text's mentions and settle their acts. With no day, a code means its latest edition."""
+    reading = Reading(text, day or datetime.date.max)
+    resolve_from_context(reading)
+    return reading
+
+
+def extract_citations(text: str, date: datetime.date | str | None = None) -> list[Citation]:
+    """Every mention of an article of a code or of the Constitution, in the text's order.
+
+    The decision's date, a `date` or `YYYY-MM-DD`, picks each code's edition unless the text names one.
+    """
+    reading = read(text, _day(date))
+    folded = reading.folded
+    return [
+        Citation(act.code, act.name, article, mention.start, mention.end, mention.implied)
+        for mention in reading.mentions
+        if isinstance(act := mention.act, Edition)
+        for article in read_articles(text, folded, *mention.numbers, act)
+    ]
+
+
+def _day(date: datetime.date | str | None) -> datetime.date | None:
+    try:
+        return None if date is None else datetime.date.fromisoformat(str(date)[:10])
+    except ValueError:
+        raise InputError(f"{date!r} is not a date; write it as YYYY-MM-DD") from None

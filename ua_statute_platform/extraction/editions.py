@@ -1,0 +1,52 @@
+"""The edition that the words after a code's name ask for: «1960 року», «в редакції, чинній до 15.12.2017»."""
+
+import re
+from datetime import date, timedelta
+
+from ..codes.catalogue import Code, Edition
+from ..codes.spelling import compile_folded
+
+_MONTHS = [
+    *("січ|янв", "лют|фев", "бер|мар", "кві|апр", "тра|мая", "чер|июн"),
+    *("лип|июл", "сер|авг", "вер|сен", "жов|окт", "лис|ноя", "гру|дек"),
+]
+_MONTH = compile_folded("|".join(f"({month})" for month in _MONTHS))
+_DATE = '(?:"?(?P<day>00?)[ ./"-]++(?P<month>00?|[а-я]{3,9})[ ./-]*+)?(?P<year>0000|(?<=\\.)00)(?!0)'
+# Only such words may stand before the date, or it could be the date of anything else in the sentence.
+_CLAUSE_WORD = (
+    "(?P<before>до)|(?P<after>після|после|з|із|с)|(?P<on>на)|(?P<wording>ред[а-я]*+)|[ву]|від|от|що|як[а-я]{1,2}|тут|і"
+    "|(?:чинн|ді[юяї]|действ|бул|закон|україн|набра|внесен|змін|кодекс|цього|станом|момент|час)[а-я]*+"
+    "|далі[^()]{0,40}?(?=[,)]| [ву] )|№ *+0++(?: *+- *+[а-я0]++)?"
+)
+_CLAUSE = compile_folded(f"[ ,(-]*+(?:(?:{_CLAUSE_WORD})(?![а-я])[ ,.()-]*+){{0,16}}{_DATE}")
+
+
+def named_edition(code: Code, text: str, folded: bytes, position: int) -> Edition | None:
+    """None where the words name no edition, as in «в редакції, чинній на час події»."""
+    clause = _CLAUSE.match(folded, position)
+    day = clause and _date(clause, text)
+    if not clause or not day:
+        return None
+    if clause["before"]:
+        return code.edition_on((day if clause["day"] else day.replace(month=1, day=1)) - timedelta(1))
+    if clause["wording"] and (clause["after"] or clause["on"]):
+        return code.edition_on(day + timedelta(bool(clause["after"])))
+    if clause["wording"]:
+        return next((edition for edition in reversed(code.editions) if edition.adopted <= day), code.editions[0])
+    for edition in code.editions:
+        birthdays = edition.adopted, edition.start
+        if day in birthdays if clause["day"] else day.year in {birthday.year for birthday in birthdays}:
+            return edition
+    return None
+
+
+def _date(clause: re.Match[bytes], text: str) -> date | None:
+    """A year alone stands for its last day."""
+    day, month, year = (text[slice(*clause.span(name))] for name in ("day", "month", "year"))
+    named = _MONTH.match(clause["month"] or b"")
+    full_year = int(year) if len(year) == 4 else int(year) + (1900 if int(year) > 50 else 2000)
+    try:
+        found = date(full_year, (named and named.lastindex) or int(month or 12), int(day or 31))
+    except ValueError:
+        return None
+    return found if 1900 < found.year < 2200 else None

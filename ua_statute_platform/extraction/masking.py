@@ -1,0 +1,32 @@
+"""Hiding a text's citations, so that a ranker that reads it cannot read the answer."""
+
+from datetime import date
+
+from ..codes.spelling import compile_folded
+from .grammar import NUMBERS, ORDINAL, UNIT, WORD_START
+from .mentions import Reading
+
+# Points give their article away («п. 54.3» is in article 54), with or without a marker after them.
+_UNITS = compile_folded(f"(?=[чпаргк§]){WORD_START}(?:{UNIT}[ .]*+(?:{ORDINAL}[ ,і]*+)*+){{1,6}}(?:{NUMBERS}|(?=ст))")
+
+
+def citation_spans(text: str) -> list[tuple[int, int]]:
+    """Sorted, disjoint spans of every mention, of whatever act or of none, and of all numbered parts and points."""
+    reading = Reading(text, date.max)
+    mentions = [(mention.start, mention.end) for mention in reading.mentions]
+    merged: list[tuple[int, int]] = []
+    for start, end in sorted([*mentions, *(found.span() for found in _UNITS.finditer(reading.folded))]):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        else:
+            merged.append((start, end))
+    return merged
+
+
+def mask_citations(text: str) -> str:
+    """The text with spaces in place of its citations, so that offsets into it still hold."""
+    pieces, position = [], 0
+    for start, end in citation_spans(text):
+        pieces += text[position:start], " " * (end - start)
+        position = end
+    return "".join([*pieces, text[position:]])
