@@ -1,53 +1,191 @@
 """The rank kernel: how many rivals score above each hidden article, and how many tie with it.
 
 Decision `i` cites `cited[starts[i] : starts[i + 1]]`. Each of those is hidden in turn, and its rivals are the articles
-that the decision does not cite.
+that the decision does not cite. Results are two rows, `above` and `tied`, with a column for each of `cited`.
+
+For a matrix of weights, the rivals are cut into panels of columns. A decision's rows of a panel are summed once, and
+the hidden article's row is taken away while counting. A panel is skipped where its row maxima cannot add up to the
+hidden article's score. Many decisions pass over one panel before the next is read, so it stays in the cache.
 """
 
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
 import numpy as np
-from numba import njit
+from numba import config, njit
 from numpy.typing import NDArray
 
+from ..graph.twins import distinct_sets, spread_to_twins
+from .lanes import LANES, count_bits, minus, over, plus, reaching, row, zeros
+
 TIE = 1e-9
+CORES: int = config.NUMBA_NUM_THREADS
+DECISIONS_A_TASK = 65_536
+CANCELLATION = 1e-5
+"""A score this much smaller than a weight that is taken away could lose the digits that decide a tie."""
+
+ONE, ALL = np.uint64(1), ~np.uint64(0)
 
 Floats = NDArray[np.float64]
 Places = NDArray[np.int32]
 Counts = NDArray[np.int16]
 
 
+class Panels(NamedTuple):
+    weights: Floats
+    """Panel × voting article × lane."""
+    maxima: Floats
+    """Band × voting article × the band's panel; a band is as many panels as there are lanes."""
+    magnitudes: Floats
+    """Each article's greatest vote, whatever its sign."""
+    columns: Places
+    """Where each article's column went."""
+
+
 def rank_by_weights(weights: Floats, starts: Places, cited: Places, hidden_votes: bool) -> Counts:
-    counts = np.zeros((2, len(cited)), np.int16)
-    _by_weights(weights, starts, cited, hidden_votes, counts)
-    return counts
+    """For scores that sum the context's rows. With `hidden_votes`, the rivals get the hidden article's row too."""
+    panels = _panels(weights)
+    sets = distinct_sets(starts, cited)
+    counts = np.zeros((2, len(sets.cited)), np.int16)
+
+    def rank_between(first: int, end: int) -> None:
+        some = sets.starts[first : end + 1]
+        own = slice(some[0], some[-1])
+        _rank(*panels, some - some[0], sets.cited[own], hidden_votes, counts[0, own], counts[1, own])
+
+    tasks = CORES * (len(sets.starts) // (CORES * DECISIONS_A_TASK) + 1)
+    bounds = np.searchsorted(sets.starts, np.linspace(0, len(sets.cited), tasks + 1))
+    bounds[-1] = len(sets.starts) - 1
+    with ThreadPoolExecutor(CORES) as cores:
+        list(cores.map(rank_between, bounds[:-1], bounds[1:]))
+    return spread_to_twins(counts, sets.starts, sets.set_of, starts)
+
+
+def _panels(weights: Floats) -> Panels:
+    size = len(weights)
+    order = _column_order(weights)
+    count = -(-size // LANES)
+    panels = Panels(
+        _aligned_zeros(count, size),
+        _aligned_zeros(-(-count // LANES), size),
+        np.zeros(size),
+        np.argsort(order).astype(np.int32),
+    )
+    _cut(weights, order, *panels[:3])
+    return panels
+
+
+def _column_order(weights: Floats) -> NDArray[np.int64]:
+    """Articles of like strength, then of like name, share a panel: so most are too weak or too far from a subject."""
+    places = np.argsort(np.argsort(-weights.max(axis=0), kind="stable"))
+    return np.argsort(np.log2(np.maximum(places, LANES // 2)).astype(int), kind="stable")
+
+
+def _aligned_zeros(layers: int, rows: int) -> Floats:
+    """Starting on a cache line, since a load that straddles two costs double."""
+    size = layers * rows * LANES
+    spare = np.zeros(size + 7)
+    return spare[-spare.ctypes.data // 8 % 8 :][:size].reshape(layers, rows, LANES)
 
 
 @njit(cache=True, nogil=True)
-def _by_weights(weights, starts, cited, hidden_votes, counts):
-    total = np.empty(len(weights))
+def _cut(weights: Floats, order: NDArray[np.int64], panels: Floats, maxima: Floats, magnitudes: Floats) -> None:
+    for voter in range(len(weights)):
+        for panel in range(len(panels)):
+            greatest, least = -np.inf, np.inf
+            for lane in range(min(LANES, len(weights) - panel * LANES)):
+                weight = weights[voter, order[panel * LANES + lane]]
+                panels[panel, voter, lane] = weight
+                greatest, least = max(greatest, weight), min(least, weight)
+            maxima[panel // LANES, voter, panel % LANES] = greatest
+            magnitudes[voter] = max(magnitudes[voter], greatest, -least)
+
+
+@njit(cache=True, nogil=True)
+def _rank(  # noqa: C901 - calls between these loops would cost more than their bodies
+    panels: Floats,
+    maxima: Floats,
+    magnitudes: Floats,
+    columns: Places,
+    starts: Places,
+    cited: Places,
+    hidden_votes: bool,
+    above: Counts,
+    tied: Counts,
+) -> None:
+    placed = columns[cited]
+    lows, highs, fragile = _targets(panels, magnitudes, starts, cited, placed)
+    if hidden_votes:
+        fragile[:] = False
+    open_to, any_open = np.empty(len(cited), np.uint64), np.empty(len(starts) - 1, np.uint64)
+    for panel in range(len(panels)):
+        if panel % LANES == 0:
+            _open_panels(maxima[panel // LANES], starts, cited, hidden_votes, lows, fragile, open_to, any_open)
+        weights, bit = panels[panel], ONE << np.uint64(panel % LANES)
+        filled = ALL >> np.uint64(max((panel + 1) * LANES - len(columns), 0))
+        for decision in range(len(starts) - 1):
+            if not any_open[decision] & bit:
+                continue
+            first, end = np.uint32(starts[decision]), np.uint32(starts[decision + 1])
+            totals, rivals = zeros(), filled
+            for position in range(first, end):
+                totals = plus(totals, row(weights, cited[position]))
+                lane = np.uint64(placed[position] - panel * LANES)
+                rivals &= ~(np.uint64(lane < LANES) << (lane % np.uint64(LANES)))
+            for prediction in range(first, end):
+                if not open_to[prediction] & bit:
+                    continue
+                if fragile[prediction]:
+                    scores = zeros()
+                    for other in range(first, end):
+                        scores = plus(scores, row(weights, cited[other])) if other != prediction else scores
+                else:
+                    scores = totals if hidden_votes else minus(totals, row(weights, cited[prediction]))
+                ahead = count_bits(over(scores, highs[prediction]) & rivals)
+                above[prediction] += ahead
+                tied[prediction] += count_bits(reaching(scores, lows[prediction]) & rivals) - ahead
+
+
+@njit(cache=True, nogil=True)
+def _targets(
+    panels: Floats, magnitudes: Floats, starts: Places, cited: Places, placed: Places
+) -> tuple[Floats, Floats, NDArray[np.bool_]]:
+    """The bounds of a tie with each hidden article, and whether its rivals must be summed afresh without it."""
+    lows, highs = np.empty(len(cited)), np.empty(len(cited))
+    fragile = np.zeros(len(cited), np.bool_)
     for decision in range(len(starts) - 1):
-        own = cited[starts[decision] : starts[decision + 1]]
-        total[:] = 0
-        for s in own:
-            row = weights[s]
-            for v in range(len(total)):
-                total[v] += row[v]
-        for s in own:
-            total[s] = -np.inf
-        vote = 0.0 if hidden_votes else 1.0
-        for i in range(len(own)):
+        first, end = np.uint32(starts[decision]), np.uint32(starts[decision + 1])
+        for prediction in range(first, end):
+            panel, lane = divmod(np.uint32(placed[prediction]), np.uint32(LANES))
             target = 0.0
-            for s in own:
-                if s != own[i]:
-                    target += weights[s, own[i]]
-            low, high = _tie_bounds(target)
-            row = weights[own[i]]
-            above = reach = 0
-            for v in range(len(total)):
-                score = total[v] - vote * row[v]
-                above += score > high
-                reach += score >= low
-            counts[0, starts[decision] + i] = above
-            counts[1, starts[decision] + i] = reach - above
+            for other in range(first, end):
+                target += panels[panel, np.uint32(cited[other]), lane] if other != prediction else 0.0
+            lows[prediction], highs[prediction] = _tie_bounds(target)
+            fragile[prediction] = abs(target) < CANCELLATION * magnitudes[cited[prediction]]
+    return lows, highs, fragile
+
+
+@njit(cache=True, nogil=True)
+def _open_panels(
+    maxima: Floats,
+    starts: Places,
+    cited: Places,
+    hidden_votes: bool,
+    lows: Floats,
+    fragile: NDArray[np.bool_],
+    open_to: NDArray[np.uint64],
+    any_open: NDArray[np.uint64],
+) -> None:
+    """A bit for each panel of the band that could hold a rival as high as the hidden article."""
+    for decision in range(len(starts) - 1):
+        ceilings = zeros()
+        for position in range(starts[decision], starts[decision + 1]):
+            ceilings = plus(ceilings, row(maxima, cited[position]))
+        any_open[decision] = 0
+        for prediction in range(starts[decision], starts[decision + 1]):
+            own = ceilings if hidden_votes else minus(ceilings, row(maxima, cited[prediction]))
+            open_to[prediction] = ALL if fragile[prediction] else reaching(own, lows[prediction])
+            any_open[decision] |= open_to[prediction]
 
 
 @njit(cache=True, inline="always")
@@ -79,9 +217,9 @@ def rank_by_scores(scores: Floats, rows: NDArray[np.int64], targets: Floats, sta
     for decision in range(len(starts) - 1):
         own = cited[starts[decision] : starts[decision + 1]]
         for prediction in range(starts[decision], starts[decision + 1]):
-            row, target = scores[rows[prediction]], targets[prediction]
-            above, tied = _above_and_tied(row, target)
-            cited_above, cited_tied = _above_and_tied_among(row, own, target)
+            candidates, target = scores[rows[prediction]], targets[prediction]
+            above, tied = _above_and_tied(candidates, target)
+            cited_above, cited_tied = _above_and_tied_among(candidates, own, target)
             counts[0, prediction], counts[1, prediction] = above - cited_above, tied - cited_tied
     return counts
 
@@ -89,18 +227,18 @@ def rank_by_scores(scores: Floats, rows: NDArray[np.int64], targets: Floats, sta
 @njit(cache=True, inline="always")
 def _above_and_tied(scores: Floats, target: float) -> tuple[int, int]:
     low, high = _tie_bounds(target)
-    above = reaching = 0
+    above = level = 0
     for article in range(len(scores)):
         above += scores[article] > high
-        reaching += scores[article] >= low
-    return above, reaching - above
+        level += scores[article] >= low
+    return above, level - above
 
 
 @njit(cache=True, inline="always")
 def _above_and_tied_among(scores: Floats, articles: Places, target: float) -> tuple[int, int]:
     low, high = _tie_bounds(target)
-    above = reaching = 0
+    above = level = 0
     for article in articles:
         above += scores[article] > high
-        reaching += scores[article] >= low
-    return above, reaching - above
+        level += scores[article] >= low
+    return above, level - above

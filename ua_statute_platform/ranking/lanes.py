@@ -1,0 +1,84 @@
+"""Sixty-four floats as one value inside numba functions, and comparisons of them as the bits of one integer.
+
+Left to itself, numba keeps such a sum in memory and counts comparisons one by one. LLVM splits these vectors to fit
+whichever processor it compiles for.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic, models, register_model
+
+LANES = 64
+
+_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+
+
+class _Lanes(types.Type):  # type: ignore[misc]
+    pass
+
+
+_lanes = _Lanes("lanes")
+
+
+@register_model(_Lanes)
+class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, _VECTOR)
+
+
+Typed = tuple[Any, Callable[..., Any]]
+
+
+def _splat(builder: Any, value: Any) -> Any:
+    first = builder.insert_element(_VECTOR(None), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+
+
+def _bits(builder: Any, comparison: str, lanes: Any, value: Any) -> Any:
+    return builder.bitcast(builder.fcmp_ordered(comparison, lanes, _splat(builder, value)), ir.IntType(LANES))
+
+
+@intrinsic
+def zeros(typing: Any) -> Typed:
+    return _lanes(), lambda context, builder, signature, arguments: _VECTOR(None)
+
+
+@intrinsic
+def row(typing: Any, matrix: Any, index: Any) -> Typed:
+    """A row of a C-ordered float64 matrix that has `LANES` columns."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(matrix)(context, builder, arguments[0]).data
+        return builder.load(builder.gep(builder.bitcast(data, _VECTOR.as_pointer()), [arguments[1]]), align=8)
+
+    return _lanes(matrix, types.intp), generate
+
+
+@intrinsic
+def plus(typing: Any, left: Any, right: Any) -> Typed:
+    return _lanes(_lanes, _lanes), lambda context, builder, signature, arguments: builder.fadd(*arguments)
+
+
+@intrinsic
+def minus(typing: Any, left: Any, right: Any) -> Typed:
+    return _lanes(_lanes, _lanes), lambda context, builder, signature, arguments: builder.fsub(*arguments)
+
+
+@intrinsic
+def over(typing: Any, lanes: Any, value: Any) -> Typed:
+    signature = types.uint64(_lanes, types.float64)
+    return signature, lambda context, builder, signature, arguments: _bits(builder, ">", *arguments)
+
+
+@intrinsic
+def reaching(typing: Any, lanes: Any, value: Any) -> Typed:
+    signature = types.uint64(_lanes, types.float64)
+    return signature, lambda context, builder, signature, arguments: _bits(builder, ">=", *arguments)
+
+
+@intrinsic
+def count_bits(typing: Any, bits: Any) -> Typed:
+    return types.int64(types.uint64), lambda context, builder, signature, arguments: builder.ctpop(*arguments)
