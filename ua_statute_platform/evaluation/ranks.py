@@ -7,7 +7,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-HIT_CUTOFFS = (1, 3, 5, 10, 20)
+from ..store.tables.metrics import HIT_CUTOFFS
+
 METRICS = ("mrr", *(f"hit_at_{cutoff}" for cutoff in HIT_CUTOFFS))
 
 

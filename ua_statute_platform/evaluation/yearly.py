@@ -1,0 +1,62 @@
+"""Every chosen protocol and ranker on one stored year."""
+
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+
+from ..graph.storage import read_counts, read_graph, read_snapshot
+from ..settings import Settings
+from ..store.store import Store, Summary
+from .metrics import article_table, metric_table, prediction_units, standard_breakdowns
+from .protocols import PROTOCOLS, Protocol
+from .running import run_protocol, why_not_evaluated
+
+HEADLINE_METRICS = ("mrr", "hit_at_10")
+
+
+@dataclass
+class YearResults:
+    metrics: list[pa.Table] = field(default_factory=list)
+    by_article: list[pa.Table] = field(default_factory=list)
+    scored: dict[str, int] = field(default_factory=dict)
+    """The decisions that each protocol scored."""
+    skipped: dict[str, str] = field(default_factory=dict)
+    """Why a protocol has no results."""
+
+    def summary(self) -> Summary:
+        if not self.metrics:
+            return {"note": next(iter(self.skipped.values()))}
+        rows = (row for table in self.metrics for row in table.to_pylist())
+        headlines = (row for row in rows if row["group"] == "all" and row["metric"] in HEADLINE_METRICS)
+        return {
+            **{f"{row['protocol']}/{row['ranker']}/{row['metric']}": row["value"] for row in headlines},
+            **{f"{protocol}/decisions": decisions for protocol, decisions in self.scored.items()},
+            **{f"{protocol}/note": note for protocol, note in self.skipped.items()},
+        }
+
+
+def evaluate_year(store: Store, year: int, settings: Settings, sampling_rate: float) -> YearResults:
+    results = YearResults()
+    for name in dict.fromkeys(settings.protocols):
+        _evaluate(store, year, PROTOCOLS[name], settings.for_sample(sampling_rate), sampling_rate, results)
+    return results
+
+
+def _evaluate(
+    store: Store, year: int, protocol: Protocol, settings: Settings, sampling_rate: float, results: YearResults
+) -> None:
+    if protocol.trains_on_any_size:
+        snapshot, counts = protocol.snapshot(read_graph(store, year), settings), None
+    else:
+        snapshot, counts = read_snapshot(store, year, protocol.identity), read_counts(store, year, protocol.identity)
+    if note := why_not_evaluated(snapshot, protocol, settings):
+        results.skipped[protocol.name] = note
+        return
+    outcomes = run_protocol(snapshot, protocol, settings.rankers, settings, counts)
+    samples = {outcome.scored for outcome in outcomes.values()}
+    degrees = snapshot.degrees / sampling_rate
+    groups = {scored: (prediction_units(scored), standard_breakdowns(scored, degrees)) for scored in samples}
+    for ranker, outcome in outcomes.items():
+        results.metrics.append(metric_table(protocol.name, ranker, outcome.ranks, *groups[outcome.scored]))
+        results.by_article.append(article_table(protocol.name, ranker, outcome.ranks, outcome.scored))
+    results.scored[protocol.name] = max(map(len, samples))
