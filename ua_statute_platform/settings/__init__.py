@@ -9,14 +9,14 @@ from typing import Any
 from pydantic import ValidationError
 
 from ..errors import InputError
-from .drift import DriftSettings, EmbeddingSettings
+from .drift import DriftSettings, EmbeddingSettings, SnippetSettings
 from .fetch import FetchSettings
 from .graph import EvaluationSettings, SnapshotSettings
 from .group import SettingsGroup
 from .housing import HousingSettings
 from .intake import IntakeSettings
 from .platform import MachineSettings, YearSettings
-from .study import StudySettings
+from .study import StalenessSettings, StudySettings, TrendSettings
 from .suggest import SuggestSettings
 from .text import TextSettings
 
@@ -29,9 +29,12 @@ class Settings(
     SnapshotSettings,
     EvaluationSettings,
     StudySettings,
+    StalenessSettings,
+    TrendSettings,
     SuggestSettings,
     TextSettings,
     EmbeddingSettings,
+    SnippetSettings,
     DriftSettings,
     HousingSettings,
 ):

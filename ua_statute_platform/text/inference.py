@@ -14,7 +14,7 @@ import torch
 from numpy.typing import NDArray
 from sentence_transformers import CrossEncoder, SentenceTransformer
 
-from .models import load_model, model_identity
+from .models import load_model, model_identity, require_vocabulary
 from .precision import keeps_output, native_reduction
 
 Model = TypeVar("Model", SentenceTransformer, CrossEncoder)
@@ -61,7 +61,14 @@ def score_pairs(name: str, pairs: Sequence[tuple[str, str]], *, setting: str, ex
 @lru_cache(maxsize=4)
 def _prepared(kind: type[Model], name: str, identity: str, exact: bool, setting: str) -> Model:
     """Once a process; `identity` makes that once more when a folder's files change."""
-    model = load_model(kind, name, setting).eval()
+
+    def construct(source: str, local_files_only: bool) -> Model:
+        loaded = kind(source, local_files_only=local_files_only)
+        if loaded.transformers_model is not None:
+            require_vocabulary(loaded.tokenizer)
+        return loaded
+
+    model = load_model(construct, name, setting).eval()
     if model.device.type == "cpu":
         model.float()
     reduce = native_reduction()

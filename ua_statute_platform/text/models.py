@@ -1,10 +1,11 @@
 """Loading a model from the Hugging Face hub or a folder: quietly, from disk when it is there, with clear failures."""
 
 import os
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ..errors import InputError
 from ..store.fingerprint import fingerprint
@@ -12,6 +13,7 @@ from ..store.fingerprint import fingerprint
 Model = TypeVar("Model")
 
 HUB_TIMEOUT_SECONDS = 10
+HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
 
 
 def model_folder(name: str) -> Path | None:
@@ -34,6 +36,8 @@ def load_model(construct: Callable[..., Model], name: str, setting: str) -> Mode
     """Call `construct(name, local_files_only=...)`. `setting` is the one through which the user names the model."""
     _quieten_libraries()
     folder = model_folder(name)
+    if not folder and not HUB_NAME.fullmatch(name):
+        raise InputError(f"setting {setting}: {name} is neither a local folder nor a model's name on the hub")
     try:
         if folder:
             return construct(str(folder), local_files_only=True)
@@ -49,6 +53,12 @@ def load_model(construct: Callable[..., Model], name: str, setting: str) -> Mode
             f"Fetch it where the hub is in reach (`hf download NAME --local-dir FOLDER`), "
             f"and point at that local folder with --set {setting}=FOLDER"
         ) from error
+
+
+def require_vocabulary(tokenizer: Callable[[str], Any]) -> None:
+    """After a download cut short, transformers silently makes a tokeniser to which all words are the same."""
+    if tokenizer("law")["input_ids"] == tokenizer("act")["input_ids"]:
+        raise OSError("its tokeniser's files are missing")
 
 
 def _quieten_libraries() -> None:

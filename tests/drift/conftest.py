@@ -1,0 +1,48 @@
+import string
+
+import pytest
+
+from ua_statute_platform.errors import InputError
+from ua_statute_platform.settings import Settings
+from ua_statute_platform.text.encoder import Encoder
+
+
+@pytest.fixture(scope="session")
+def minilm():
+    name = Settings().embedding_model
+    try:
+        Encoder(name).passages(["суд"])
+    except InputError as error:
+        pytest.skip(str(error))
+    return name
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    """A folder with an untrained BERT over single letters: all of the real machinery, at no cost."""
+    import torch
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    folder = tmp_path_factory.mktemp("models") / "мала 'модель' [1]"
+    letters = string.ascii_lowercase + string.digits + ":.,абвгдеєжзиіклмнопрстуфхцчшщьюя"
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{letter}" for letter in letters)]
+    BertTokenizer({word: place for place, word in enumerate(words)}, model_max_length=64).save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 1, "num_attention_heads": 2}
+    BertModel(BertConfig(vocab_size=len(words), max_position_embeddings=64, **sizes)).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture
+def embedded(monkeypatch):
+    """The texts that reach the model."""
+    from ua_statute_platform.text import inference
+
+    seen, embed = [], inference.embed
+
+    def recording(name, texts, *rest):
+        seen.extend(texts)
+        return embed(name, texts, *rest)
+
+    monkeypatch.setattr(inference, "embed", recording)
+    return seen

@@ -1,0 +1,140 @@
+"""Drift between two years of a home: which years, which articles, and whose MRR."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import permutations
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from ..codes.catalogue import article_order
+from ..errors import InputError
+from ..settings import Settings
+from ..store.home import Home, HomePath
+from ..store.store import Store
+from ..store.tables.drift import DRIFT_EMBEDDINGS
+from ..store.tables.metrics import ARTICLE_METRICS
+from .findings import Article, Findings, find_drift
+from .permutation import Samples
+
+PAPER_YEARS = (2012, 2024)
+PAPER_RANKER = "adamic_adar_candidate"
+IDENTITY = ["code", "edition", "article"]
+
+
+class NothingToCompareError(InputError):
+    """The years lack snippets. The asset makes a note of it; a caller who named the years gets it raised."""
+
+
+@dataclass(frozen=True)
+class Comparison(Findings):
+    mrr_source: str | None
+    """The protocol and ranker behind the MRR columns, as in `strict/degree`; None if a year was not evaluated."""
+
+
+def measure_drift(
+    year_from: int | None = None,
+    year_to: int | None = None,
+    home: HomePath = None,
+    settings: Mapping[str, Any] | None = None,
+) -> Comparison:
+    """Drift between any two years of `drift_embeddings`. Loads no model and writes nothing."""
+    store = Store(Home.existing(home))
+    years = {name: year for name, year in (("drift_from", year_from), ("drift_to", year_to)) if year is not None}
+    return compare_years(store, store.home.settings({**(settings or {}), **years}))
+
+
+def compare_years(store: Store, settings: Settings) -> Comparison:
+    years, shared = _choose_years(store, settings)
+    samples = pair_samples(store.read(DRIFT_EMBEDDINGS, years[0]), store.read(DRIFT_EMBEDDINGS, years[1]), shared)
+    source, mrr = _article_mrr(store, years, shared, settings.drift_ranker)
+    findings = find_drift(samples, years, settings.drift_error_rate, mrr)
+    return Comparison(findings.articles, findings.groups, source)
+
+
+def pair_samples(before: pa.Table, after: pa.Table, articles: set[Article]) -> dict[Article, Samples]:
+    """The articles' rows in two partitions of `drift_embeddings`, in the articles' natural order."""
+    both = pa.concat_tables([before, after])
+    vectors = both["vector"].combine_chunks().flatten().to_numpy().reshape(both.num_rows, -1).astype(np.float64)
+    doc_ids = both["doc_id"].to_pylist()
+    rows_of: dict[Article, list[int]] = {}
+    for row, article in enumerate(_articles(both)):
+        rows_of.setdefault(article, []).append(row)
+    samples = {}
+    for article in sorted(articles, key=lambda each: (each[:2], article_order(each[2]), each[2])):
+        rows = rows_of[article]
+        first, second = np.split(vectors[rows], [sum(row < before.num_rows for row in rows)])
+        samples[article] = Samples(first, second, [doc_ids[row] for row in rows])
+    return samples
+
+
+def _choose_years(store: Store, settings: Settings) -> tuple[tuple[int, int], set[Article]]:
+    """The years asked for, else the pair nearest the paper's, and the articles with enough snippets in both."""
+    summaries = {year: store.summary(DRIFT_EMBEDDINGS.name, year) for year in settings.years}
+    least = {year: min(settings.drift_min_snippets, _asked_snippets(store, year)) for year in summaries}
+    usable = {}
+    for year in summaries:
+        counts = Counter(_articles(store.read(DRIFT_EMBEDDINGS, year, IDENTITY)))
+        if enough := {article for article, count in counts.items() if count >= least[year]}:
+            usable[year] = enough
+
+    asked = (settings.drift_from, settings.drift_to)
+    for named in asked:
+        if named is not None and named not in usable:
+            summary = summaries.get(named)
+            few = f"no article has {settings.drift_min_snippets} snippets"
+            reason = summary.get("note", few) if summary else "drift_embeddings is not built for it"
+            raise NothingToCompareError(f"{named} cannot be compared: {reason}")
+    pairs = [
+        (first, second)
+        for first, second in permutations(usable, 2)
+        if asked[0] in (None, first) and asked[1] in (None, second)
+        if (first < second or None not in asked) and usable[first] & usable[second]
+    ]
+    if not pairs:
+        between = f"from {asked[0] or 'an earlier year'} to {asked[1] or 'a later year'}"
+        raise NothingToCompareError(f"no article has {settings.drift_min_snippets} snippets at both ends {between}")
+    alike = [pair for pair in pairs if len({summaries[year].get("method") for year in pair}) == 1]
+    first, second = min(alike or pairs, key=_distance_from_paper)
+    if not alike:
+        raise NothingToCompareError(f"{first} and {second} were embedded with different settings: run both again")
+    return (first, second), usable[first] & usable[second]
+
+
+def _asked_snippets(store: Store, year: int) -> int:
+    receipt = store.receipt(DRIFT_EMBEDDINGS.name, year)
+    return int(receipt.settings["drift_snippets"]) if receipt else 2**31
+
+
+def _distance_from_paper(years: tuple[int, int]) -> tuple[int, int]:
+    """Of two pairs as near, the one that spans more years wins."""
+    return abs(years[0] - PAPER_YEARS[0]) + abs(years[1] - PAPER_YEARS[1]), years[0] - years[1]
+
+
+def _article_mrr(
+    store: Store, years: tuple[int, int], articles: set[Article], ranker: str | None
+) -> tuple[str | None, dict[Article, tuple[float, float]]]:
+    before, after = (_mrr_by_source(store, year) for year in years)
+    sources = [source for source in before if source in after and ranker in (None, source[1])]
+    if not sources:
+        return None, {}
+    source = min(sources, key=lambda each: (each[0] != "strict", each[0], each[1] != PAPER_RANKER, each[1]))
+    mrr = {}
+    for code, edition, number in articles:
+        key = (code, "" if source[0].startswith("paper") else edition, number)
+        if key in before[source] and key in after[source]:
+            mrr[code, edition, number] = (before[source][key], after[source][key])
+    return "/".join(source), mrr
+
+
+def _mrr_by_source(store: Store, year: int) -> dict[tuple[str, str], dict[Article, float]]:
+    mrr: dict[tuple[str, str], dict[Article, float]] = {}
+    for row in store.read(ARTICLE_METRICS, year, ["protocol", "ranker", *IDENTITY, "mrr"]).to_pylist():
+        mrr.setdefault((row["protocol"], row["ranker"]), {})[row["code"], row["edition"], row["article"]] = row["mrr"]
+    return mrr
+
+
+def _articles(table: pa.Table) -> list[Article]:
+    return list(zip(*(table[name].to_pylist() for name in IDENTITY), strict=True))

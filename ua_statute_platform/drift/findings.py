@@ -1,0 +1,110 @@
+"""From two years' vectors to the tables of drift by article and by group."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from ..store.tables.drift import EMBEDDING_DRIFT, GROUP_DRIFT
+from .permutation import Samples, holm, judge_articles, judge_group, net_of_shared_shift
+
+Article = tuple[str, str, str]
+"""Code, edition and number."""
+Row = dict[str, Any]
+
+LEAST_ARTICLES_FOR_NET = 5
+LEAST_ARTICLES_FOR_LINK = 10
+
+
+@dataclass(frozen=True)
+class Findings:
+    articles: pa.Table
+    """As `embedding_drift`."""
+    groups: pa.Table
+    """As `group_drift`; the first row is the whole corpus."""
+
+
+def find_drift(
+    samples: Mapping[Article, Samples],
+    years: tuple[int, int],
+    error_rate: float,
+    mrr: Mapping[Article, tuple[float, float]],
+) -> Findings:
+    """`mrr` has both years' values for those articles that were evaluated."""
+    span = {"year_from": years[0], "year_to": years[1]}
+    rows = _article_rows(samples, error_rate, mrr)
+    of_group: dict[str, list[Article]] = {"all": list(samples)}
+    for article in samples:
+        of_group.setdefault(f"code={article[0]}", []).append(article)
+    groups = [
+        {"group": name, **_group_row([samples[each] for each in members], [rows[each] for each in members])}
+        for name, members in of_group.items()
+    ]
+    for group, p_value in zip(groups[1:], holm([group["p_value"] for group in groups[1:]]), strict=True):
+        group["p_value"] = p_value
+    return Findings(
+        pa.Table.from_pylist([row | span for row in rows.values()], EMBEDDING_DRIFT.schema),
+        pa.Table.from_pylist([row | span for row in groups], GROUP_DRIFT.schema),
+    )
+
+
+def _article_rows(
+    samples: Mapping[Article, Samples], error_rate: float, mrr: Mapping[Article, tuple[float, float]]
+) -> dict[Article, Row]:
+    verdicts = judge_articles(list(samples.values()), error_rate)
+    corrected = holm([verdict.p_value for verdict in verdicts])
+    rows: dict[Article, Row] = {}
+    for (article, each), verdict, p_value in zip(samples.items(), verdicts, corrected, strict=True):
+        mrr_from, mrr_to = mrr.get(article, (None, None))
+        rows[article] = {
+            **dict(zip(("code", "edition", "article"), article, strict=True)),
+            **verdict._asdict(),
+            "uncorrected_p_value": verdict.p_value,
+            "p_value": p_value,
+            "flagged": bool(p_value <= error_rate),
+            "snippets_from": len(each.before),
+            "snippets_to": len(each.after),
+            "mrr_from": mrr_from,
+            "mrr_to": mrr_to,
+        }
+    if len(samples) >= LEAST_ARTICLES_FOR_NET:
+        net = judge_articles(net_of_shared_shift(list(samples.values())), error_rate)
+        for row, verdict, p_value in zip(rows.values(), net, holm([each.p_value for each in net]), strict=True):
+            row.update(net_drift=verdict.drift, net_p_value=p_value, net_flagged=bool(p_value <= error_rate))
+    return rows
+
+
+def _group_row(samples: Sequence[Samples], rows: Sequence[Row]) -> Row:
+    measures = [name for name in ("drift", "noise_floor", "net_drift") if name in rows[0]]
+    ranked = [row for row in rows if row["mrr_from"] is not None]
+    return {
+        "articles": len(rows),
+        "flagged": sum(row["flagged"] for row in rows),
+        **{f"mean_{name}": np.mean([row[name] for row in rows]) for name in measures},
+        **judge_group(samples)._asdict(),
+        "mrr_articles": len(ranked),
+        **_link(
+            [row["drift"] - row["noise_floor"] for row in ranked], [row["mrr_to"] - row["mrr_from"] for row in ranked]
+        ),
+    }
+
+
+def _link(excess_drifts: Sequence[float], mrr_changes: Sequence[float]) -> Row:
+    """Spearman's correlation; its interval and p-value by Fisher's z with Bonett and Wright's (2000) variance."""
+    count = len(excess_drifts)
+    if count < LEAST_ARTICLES_FOR_LINK or min(len(set(excess_drifts)), len(set(mrr_changes))) < 2:
+        return {}
+    from scipy.stats import spearmanr
+
+    correlation = float(spearmanr(excess_drifts, mrr_changes).statistic)
+    z = math.atanh(correlation * (1 - 1e-12))
+    error = math.sqrt((1 + correlation**2 / 2) / (count - 3))
+    return {
+        "mrr_correlation": correlation,
+        "mrr_ci_low": math.tanh(z - 1.96 * error),
+        "mrr_ci_high": math.tanh(z + 1.96 * error),
+        "mrr_p_value": math.erfc(abs(z) / error / math.sqrt(2)),
+    }
