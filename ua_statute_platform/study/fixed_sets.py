@@ -1,0 +1,101 @@
+"""Every year scored on one set of articles, so that a change in the vocabulary cannot pass for decay."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import pyarrow as pa
+
+from ..evaluation.metrics import metric_table, prediction_units, standard_breakdowns
+from ..evaluation.protocols import PAPER_FIXED, STRICT, Protocol
+from ..evaluation.running import run_protocol, why_not_evaluated
+from ..graph.articles import Article
+from ..graph.graph import Graph
+from ..graph.snapshot import vocabulary
+from ..progress import progress
+from ..settings import Settings
+from .years import Year, evaluable, ordinary, periods
+
+STRICT_FIXED = "strict-fixed"
+
+
+@dataclass(frozen=True)
+class FixedSet:
+    name: str
+    protocol: Protocol
+    articles: set[Article]
+    years: Sequence[Year]
+
+
+@dataclass
+class FixedResults:
+    metrics: list[pa.Table] = field(default_factory=list)
+    coverage: list[dict[str, Any]] = field(default_factory=list)
+    notes: dict[str, str] = field(default_factory=dict)
+    """Why a set has no results."""
+
+
+def evaluate_fixed_sets(years: Sequence[Year], settings: Settings) -> FixedResults:
+    results = FixedResults()
+    sets = list(_fixed_sets(years, settings, results.notes))
+    with progress("Scoring fixed article sets", len(evaluable(years))) as advance:
+        for year in evaluable(years):
+            graph = year.graph()
+            for fixed in sets:
+                if year in fixed.years:
+                    _evaluate(fixed, year, graph, results)
+            advance(1)
+    scored = {table["protocol"][0].as_py() for table in results.metrics}
+    for fixed in sets:
+        if fixed.name not in scored:
+            results.notes[fixed.name] = f"too few decisions cite enough of its {len(fixed.articles)} articles"
+    return results
+
+
+def _fixed_sets(years: Sequence[Year], settings: Settings, notes: dict[str, str]) -> Iterator[FixedSet]:
+    references = [year for year in evaluable(years) if year.year in settings.fixed_years]
+    lacking = sorted(set(settings.fixed_years).difference(year.year for year in references))
+    for name, protocol in ((PAPER_FIXED.name, PAPER_FIXED), (STRICT_FIXED, STRICT)):
+        if lacking:
+            notes[name] = f"too few decisions in {' and '.join(map(str, lacking))}: set fixed_years to years with data"
+        else:
+            yield FixedSet(name, protocol, _frequent_in_all(references, protocol), years)
+
+    standard = ordinary(years)
+    for period in periods(evaluable(years)):
+        inside = [year for year in period if year in standard]
+        if len(inside) > 1:
+            name = f"{STRICT_FIXED}-{period[0].year}-{period[-1].year}"
+            yield FixedSet(name, STRICT, _frequent_in_all([inside[0], inside[-1]], STRICT), period)
+
+
+def _frequent_in_all(years: Sequence[Year], protocol: Protocol) -> set[Article]:
+    return set.intersection(*(set(vocabulary(year.graph().under(protocol.identity), year.settings)) for year in years))
+
+
+def _evaluate(fixed: FixedSet, year: Year, graph: Graph, results: FixedResults) -> None:
+    """`paper-fixed` is a headline curve, with every ranker on every decision; the others are controls."""
+    headline = fixed.protocol is PAPER_FIXED
+    settings = year.settings if headline else year.sampled
+    snapshot = fixed.protocol.snapshot(graph, settings, fixed.articles)
+    results.coverage.append(
+        {
+            "year": year.year,
+            "protocol": fixed.name,
+            "articles": len(snapshot.articles),
+            "decisions": len(snapshot),
+            "coverage": len(snapshot.cited) / len(graph.cited),
+        }
+    )
+    if why_not_evaluated(snapshot, fixed.protocol, settings):
+        return
+    outcomes = run_protocol(
+        snapshot, fixed.protocol, settings.rankers if headline else settings.study_rankers, settings
+    )
+    groups = {
+        scored: (prediction_units(scored), standard_breakdowns(scored, snapshot.degrees / year.sampling_rate))
+        for scored in {outcome.scored for outcome in outcomes.values()}
+    }
+    for ranker, outcome in outcomes.items():
+        table = metric_table(fixed.name, ranker, outcome.ranks, *groups[outcome.scored])
+        results.metrics.append(table.append_column("year", pa.repeat(year.year, len(table))))

@@ -1,0 +1,81 @@
+"""From the staleness matrix and the windows to an answer: how often to retrain, and on which years."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+import pyarrow as pa
+
+from ..store.tables.study import MODEL_AGEING
+from .years import Year, evaluable, ordinary, periods
+
+
+def model_ageing(matrix: pa.Table, years: Sequence[Year]) -> pa.Table:
+    """Rows of `model_ageing`. The yardstick is last year's model, the freshest that could have been in service.
+
+    The first year after a reform is not scored, since its yardstick is itself out of date.
+    """
+    standard = [year.year for year in ordinary(years)]
+    period = {year.year: place for place, listed in enumerate(periods(evaluable(years))) for year in listed}
+    cells = matrix.to_pandas().query("identity == 'edition' and train_year < year")
+    cells = cells[cells["year"].isin(standard) & cells["train_year"].isin(standard)]
+    cells = cells.assign(
+        age=cells["year"] - cells["train_year"],
+        across_reform=cells["year"].map(period) != cells["train_year"].map(period),
+    )
+    fresh = cells.query("age == 1 and not across_reform")[["ranker", "year", "mrr"]]
+    cells = cells.merge(fresh, on=["ranker", "year"], suffixes=("", "_fresh"))
+    kept = (cells["mrr"] / cells["mrr_fresh"]).groupby([cells[name] for name in ("ranker", "across_reform", "age")])
+    ageing = kept.agg(years="size", kept="median", least_kept="min").reset_index()
+    return pa.Table.from_pandas(ageing, MODEL_AGEING.schema, preserve_index=False)
+
+
+def retraining_advice(ageing: pa.Table, windows: pa.Table, years: Sequence[Year], loss: float) -> dict[str, str]:
+    """A few plain sentences for each ranker that has two consecutive years to compare."""
+    trainings = windows.to_pandas()
+    trainings = trainings[trainings["year"].isin([year.year for year in ordinary(years)])]
+    return {
+        str(ranker): " ".join(
+            [
+                _how_often(curve[~curve["across_reform"]], loss),
+                *_after_a_reform(curve[curve["across_reform"]], loss),
+                *_on_which_years(trainings[trainings["ranker"] == ranker]),
+            ]
+        )
+        for ranker, curve in ageing.to_pandas().groupby("ranker")
+        if curve["age"].max() > 1
+    }
+
+
+def _how_often(curve: pd.DataFrame, loss: float) -> str:
+    stale = curve[curve["kept"] < 1 - loss]
+    if stale.empty:
+        oldest = curve["age"].max()
+        if oldest == 1:
+            return "No three consecutive years between reforms show how a model ages."
+        return f"Between reforms, no model up to {oldest} years old loses {loss:.0%} of the MRR of last year's."
+    age, kept = stale["age"].iloc[0], stale["kept"].iloc[0]
+    every = "every year" if age == 2 else f"at least every {age - 1} years"
+    return f"Retrain {every}: a model {age} years old has lost {1 - kept:.1%} of the MRR of last year's."
+
+
+def _after_a_reform(curve: pd.DataFrame, loss: float) -> list[str]:
+    if curve.empty:
+        return []
+    kept = (curve["kept"] * curve["years"]).sum() / curve["years"].sum()
+    advice = "Retrain at once after a renumbering" if kept < 1 - loss else "Renumberings cost little"
+    return [f"{advice}: models from before one keep {kept:.0%}."]
+
+
+def _on_which_years(trainings: pd.DataFrame) -> list[str]:
+    by_year = trainings.pivot(index="year", columns="training", values="mrr").dropna()
+    if by_year.empty:
+        return []
+    means = by_year.mean()
+    best = str(means.idxmax())
+    kind, _, value = best.partition("=")
+    words = {"window=all": "all earlier years", "window=1": "the last year alone"}.get(
+        best, f"the last {value} years" if kind == "window" else f"earlier years weighted by exp(-{value} × age)"
+    )
+    return [
+        f"In hindsight, training on {words} did best: mean MRR {means.max():.3f}, against {means.min():.3f} at worst."
+    ]
