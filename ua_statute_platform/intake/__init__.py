@@ -1,1 +1,1 @@
-"""Decisions as they arrive: batches, versions of an id, withdrawals."""
+"""What has been ingested: a ledger with the current version of every decision, and batches that hold each text once."""

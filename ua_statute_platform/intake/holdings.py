@@ -1,0 +1,65 @@
+"""Reading what was ingested. No lock is taken: a stage that an ingest overtakes is built again."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+
+import duckdb
+import polars as pl
+import pyarrow as pa
+
+from ..store.engine import scan
+from ..store.home import Home
+from ..store.store import Store
+from .batches import batch_file, read_batch
+from .ledger import look_up
+from .manifest import Manifest
+from .versions import LEDGER
+
+_TEXTS = pa.schema({"doc_id": pa.string(), "text": pa.string()})
+LISTED = pa.schema(
+    {"doc_id": pa.string(), "doc_url": pa.string(), "date_publ": pa.timestamp("ms"), "needs_text": pa.bool_()}
+)
+
+
+def year_decisions(
+    sql: duckdb.DuckDBPyConnection, home: Home, manifest: Manifest, year: int
+) -> duckdb.DuckDBPyRelation:
+    """The ledger's rows for the year; for a sampled year, those in the sample."""
+    files = [segment.path(home) for segment in manifest.segments_of(year)]
+    rows = scan(sql, files) if files else sql.from_arrow(LEDGER.to_frame().to_arrow())
+    cutoff = manifest.samples.get(str(year))
+    if cutoff is None:
+        return rows
+    digest = duckdb.FunctionExpression("md5", duckdb.ColumnExpression("doc_id"))
+    return rows.filter(digest <= duckdb.ConstantExpression(cutoff))
+
+
+def read_texts(store: Store, year: int, doc_ids: Iterable[str] | pa.Array | pa.ChunkedArray) -> pa.Table:
+    """`doc_id` and `text` of those of the decisions that have a text in the year, in the order asked for."""
+    home = store.home
+    asked = pl.Series(doc_ids if isinstance(doc_ids, pa.Array | pa.ChunkedArray) else list(doc_ids)).cast(pl.String)
+    held, _ = look_up(home, Manifest.load(home).segments_of(year), asked)
+    by_batch = held.filter(pl.col("content") == "text").group_by("batch").agg("digest")
+    parts = [
+        read_batch(batch_file(home, batch), wanted.to_numpy()).select(["doc_id", "body"]).rename_columns(_TEXTS.names)
+        for batch, wanted in zip(by_batch["batch"], by_batch["digest"], strict=True)
+    ]
+    texts = pa.concat_tables([_TEXTS.empty_table(), *parts])
+    places = pl.DataFrame(texts.select(["doc_id"])).with_row_index()
+    order = asked.to_frame("doc_id").join(places, on="doc_id", maintain_order="left")["index"]
+    return texts.take(order.to_numpy())
+
+
+def listed_decisions(home: Home, year: int) -> Iterator[pa.Table]:
+    """The year's decisions as they stand at the first step, sampled or not; the caller may ingest meanwhile.
+
+    `needs_text` is true for those that have no text, and for those republished since theirs came.
+    """
+    with ExitStack() as stack:
+        with home.lock("intake"):
+            # An open file can still be read after an ingest has deleted it.
+            files = [stack.enter_context(each.path(home).open("rb")) for each in Manifest.load(home).segments_of(year)]
+        needs_text = pl.col("content").ne_missing("text") | pl.col("outdated")
+        for file in files:
+            rows = pl.read_parquet(file.read()).with_columns(needs_text=needs_text)
+            yield rows.select(LISTED.names).to_arrow().cast(LISTED)

@@ -1,0 +1,181 @@
+"""Taking decisions, dumps, texts, edge lists and statute texts into a home."""
+
+import os
+import shutil
+from collections import Counter
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from ..errors import InputError
+from ..progress import progress
+from ..settings import Settings
+from ..sources.chunks import Rejection
+from ..sources.files import files_under
+from ..sources.inputs import Decisions, Edges, Failure, Inputs, Item, Rows, Skipped, each_input, read_inputs
+from ..store.home import Home, HomePath
+from .edge_lists import EdgeSpool
+from .manifest import Manifest
+from .set_aside import SetAside, erase_withdrawn
+from .statutes import store_statutes
+from .transaction import Transaction, transaction
+
+
+@dataclass(frozen=True)
+class IngestReport:
+    """The first five count rows of decisions and of statute articles; all the edges of a decision count as one."""
+
+    added: int = 0
+    """New decisions, and the text or the metadata that a decision lacked."""
+    replaced: int = 0
+    unchanged: int = 0
+    """The same as what was held, or older."""
+    withdrawn: int = 0
+    rejected: int = 0
+    articles: int = 0
+    """How many of those counted are statute articles."""
+    first_rejected: tuple[Rejection, ...] = ()
+    rejected_file: Path | None = None
+    """Where all the rejected rows are set aside."""
+    left: tuple[Skipped | Failure, ...] = ()
+    """The files that were not taken."""
+
+
+class IncompleteIngestError(InputError):
+    """Some file could not be read. The others were taken, as `report` says."""
+
+    def __init__(self, message: str, report: IngestReport) -> None:
+        super().__init__(message)
+        self.report = report
+
+
+def ingest(inputs: Inputs, home: HomePath | Home = None, settings: Mapping[str, Any] | None = None) -> IngestReport:
+    """Take in paths (files, folders, zips), Arrow or pandas tables, or an iterable of them.
+
+    It is safe to interrupt and to repeat. Ingests into one home take turns; builds do not wait for them.
+    """
+    inputs = each_input(inputs)
+    size = _size_on_disk(inputs)
+    report = take(inputs, Home.create(home.root if isinstance(home, Home) else home), settings, size)
+    failures = [each.message for each in report.left if isinstance(each, Failure)]
+    if failures:
+        more = f" (and {len(failures) - 1} more files could not be read)" if failures[1:] else ""
+        raise IncompleteIngestError(failures[0] + more, report)
+    if not report.added + report.replaced + report.unchanged + report.withdrawn:
+        if report.rejected:
+            raise IncompleteIngestError(f"nothing could be read: {report.first_rejected[0]}", report)
+        if size is not None:
+            reason = report.left[0].message if report.left else "there are no rows"
+            raise IncompleteIngestError(f"nothing to ingest in {', '.join(map(str, inputs))[:200]}: {reason}", report)
+    return report
+
+
+def take(inputs: Inputs, home: Home, settings: Mapping[str, Any] | None, size: int | None = None) -> IngestReport:
+    """`ingest`, except that files which cannot be read are only reported."""
+    chosen = home.settings(settings)
+    # While this folder exists an ingest is under way, or was cut short and may have left withdrawn rows set aside.
+    scratch = home.scratch / "intake"
+    with transaction(home) as changes, progress("Ingesting", size) as advance:
+        if scratch.exists():
+            erase_withdrawn(home)
+            shutil.rmtree(scratch)
+        scratch.mkdir(parents=True)
+        try:
+            intake = _Intake(home, chosen, changes, EdgeSpool(scratch), SetAside(scratch / "rejected.jsonl"))
+            for item in read_inputs(inputs, chosen, advance):
+                intake.take(item)
+            report = intake.finish()
+        except BaseException:
+            for file in scratch.glob("*.*"):
+                file.unlink()
+            raise
+        if report.withdrawn or report.rejected:
+            erase_withdrawn(home)
+        shutil.rmtree(scratch)
+    return report
+
+
+def mark_sampled(home: Home, year: int, cutoff: str | None) -> None:
+    """From now on the year consists of the decisions whose id's MD5, in hex, is at most `cutoff`; None ends that."""
+    with home.lock("intake"):
+        manifest = Manifest.load(home)
+        samples = {each: held for each, held in manifest.samples.items() if each != str(year)}
+        replace(manifest, samples=samples if cutoff is None else samples | {str(year): cutoff}).save(home)
+
+
+class _Intake:
+    """Sends each item of one ingest where it belongs."""
+
+    def __init__(self, home: Home, settings: Settings, changes: Transaction, edges: EdgeSpool, aside: SetAside) -> None:
+        self._home, self._settings, self._changes, self._edges, self._aside = home, settings, changes, edges, aside
+        self._articles: Counter[str] = Counter()
+        self._left: list[Skipped | Failure] = []
+        self._file = ""
+        self._unreadable: Rejection | None = None
+        """The first rejected row of a table of which no row has been read."""
+
+    def take(self, item: Item) -> None:
+        if isinstance(item, Failure):
+            self._fail(item)
+        elif isinstance(item, Skipped):
+            self._left.append(item)
+        elif not (self._left and isinstance(last := self._left[-1], Failure) and last.file == item.chunk.file):
+            self._take_rows(item)
+
+    def finish(self) -> IngestReport:
+        self._end_file()
+        for rows in self._edges.decisions(self._settings):
+            self._changes.add("the edge list", rows, "edges")
+        self._changes.commit()
+        counts = self._changes.outcomes + self._articles
+        return IngestReport(
+            *(counts[name] for name in ("added", "replaced", "unchanged", "withdrawn")),
+            self._aside.count,
+            self._articles.total(),
+            tuple(self._aside.examples),
+            self._aside.publish(self._home),
+            tuple(self._left),
+        )
+
+    def _take_rows(self, item: Rows) -> None:
+        chunk = item.chunk
+        if chunk.file != self._file:
+            self._end_file()
+            self._file, self._unreadable = chunk.file, next(iter(chunk.rejected), None)
+        self._aside.add(chunk.file, chunk.rejected)
+        self._left += [Skipped(each.file, str(each)) for each in chunk.rejected if each.line is None]
+        if not chunk.rows.num_rows:
+            return
+        self._unreadable = None
+        try:
+            if isinstance(item, Decisions):
+                self._changes.add(chunk.file, chunk.rows)
+            elif isinstance(item, Edges):
+                marked = "synthetic" in chunk.rows.column_names
+                self._changes.refuse_mixing(chunk.file, chunk.rows["synthetic"] if marked else pa.array([False]))
+                self._edges.add(chunk.file, chunk.rows)
+            else:
+                self._articles += store_statutes(self._home, chunk.rows)
+        except InputError as error:
+            self._fail(Failure(chunk.file, str(error)))
+
+    def _end_file(self) -> None:
+        if self._unreadable and self._unreadable.line:
+            self._fail(Failure(self._file, f"no row can be read: {self._unreadable}"))
+
+    def _fail(self, failure: Failure) -> None:
+        self._left.append(failure)
+        if failure.file == self._file:
+            self._unreadable = None
+            for holder in (self._changes, self._edges, self._aside):
+                holder.abandon(failure.file)
+
+
+def _size_on_disk(inputs: Inputs) -> int | None:
+    """None unless all are paths. A path that does not exist is refused before a home is made."""
+    if not isinstance(inputs, Collection) or not all(isinstance(each, str | os.PathLike) for each in inputs):
+        return None
+    return sum(file.stat().st_size for each in inputs for file in files_under(Path(each)) if file.is_file())

@@ -1,0 +1,100 @@
+"""The ledger: a row for each id ever seen, in segments that hold one year and a range of ids.
+
+A change rewrites only the segments that hold its ids, one at a time, so neither time nor memory follows the whole.
+"""
+
+import io
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import polars as pl
+import xxhash
+
+from ..store.files import replacing
+from ..store.home import Home
+from .manifest import Segment
+from .versions import LEDGER
+
+SEGMENT_ROWS = 200_000
+_NUMBER = pl.col("doc_id").cast(pl.Int64, strict=False).fill_null(-1).alias("number")
+
+
+def read_segment(home: Home, segment: Segment, columns: Sequence[str] | None = None) -> pl.DataFrame:
+    with segment.path(home).open("rb") as file:
+        return pl.read_parquet(file, columns=list(columns or LEDGER))
+
+
+def look_up(home: Home, segments: Sequence[Segment], ids: pl.Series) -> tuple[pl.DataFrame, dict[Segment, pl.Series]]:
+    """The rows for these ids, and which of the ids each segment holds."""
+    wanted = ids.unique().to_frame("doc_id").with_columns(_NUMBER).sort("number")
+    numbers = wanted["number"].to_numpy()
+    rows, found = [LEDGER.to_frame()], {}
+    for segment in segments:
+        start, end = np.searchsorted(numbers, segment.low), np.searchsorted(numbers, segment.high, "right")
+        if start == end:
+            continue
+        near = wanted["doc_id"][int(start) : int(end)].implode()
+        hits = read_segment(home, segment, ["doc_id"])["doc_id"].is_in(near)
+        if hits.any():
+            rows.append(_compact(read_segment(home, segment).filter(hits)))
+            found[segment] = rows[-1]["doc_id"]
+    return pl.concat(rows), found
+
+
+def rewrite(
+    home: Home, segments: Sequence[Segment], found: dict[Segment, pl.Series], changed: pl.DataFrame
+) -> list[Segment]:
+    """Write the segments that these new rows call for, and return the whole new list. No file is deleted."""
+    replaced = pl.concat([LEDGER.to_frame()["doc_id"], *found.values()])
+    owners = np.repeat(np.arange(len(found)), [len(ids) for ids in found.values()])
+    gone = pl.DataFrame({"doc_id": replaced, "owner": owners}).join(changed, on="doc_id", how="semi")
+    leaving = {[*found][owner]: ids["doc_id"] for (owner,), ids in gone.partition_by("owner", as_dict=True).items()}
+    by_year = changed.with_columns(year=pl.col("adjudication_date").dt.year()).partition_by(
+        "year", as_dict=True, include_key=False
+    )
+    years = {year for (year,) in by_year} | {segment.year for segment in leaving}
+    # Small segments are taken along, so that daily ingests do not leave thousands of files.
+    redone = {each for each in segments if each in leaving or (each.year in years and each.rows < SEGMENT_ROWS // 4)}
+    result = [segment for segment in segments if segment not in redone]
+    for year in years:
+        old = sorted((each for each in redone if each.year == year), key=lambda each: (each.high, each.name))
+        for rows in _runs(home, old, leaving, by_year.get((year,), LEDGER.to_frame())):
+            result += _write(home, year, rows)
+    return sorted(result, key=lambda segment: (segment.year or 0, segment.low, segment.name))
+
+
+def _runs(
+    home: Home, old: Sequence[Segment], leaving: dict[Segment, pl.Series], new: pl.DataFrame
+) -> Iterator[pl.DataFrame]:
+    """The old segments' remaining rows, each with the new rows in its range of ids."""
+    run: list[pl.DataFrame] = []
+    for segment in old:
+        if sum(map(len, run)) >= SEGMENT_ROWS // 2:
+            yield pl.concat(run)
+            run = []
+        rows = read_segment(home, segment)
+        if segment in leaving:
+            rows = rows.filter(~pl.col("doc_id").is_in(leaving[segment].implode()))
+        run += [rows, new.filter(segment.high >= _NUMBER)]
+        new = new.filter(segment.high < _NUMBER)
+    yield pl.concat([*run, new])
+
+
+def _write(home: Home, year: int | None, rows: pl.DataFrame) -> Iterator[Segment]:
+    rows = rows.sort(_NUMBER, "doc_id")
+    pieces = -(-len(rows) // SEGMENT_ROWS)
+    for piece in range(pieces):
+        part = rows[len(rows) * piece // pieces : len(rows) * (piece + 1) // pieces]
+        encoded = io.BytesIO()
+        part.write_parquet(encoded, compression_level=1, statistics=False)
+        low, high = part[[0, -1]].select(_NUMBER)["number"]
+        name = f"{'undated' if year is None else year}-{xxhash.xxh3_128_hexdigest(encoded.getbuffer())}"
+        segment = Segment(name, year, len(part), part["content"].count(), low, high)
+        with replacing(segment.path(home)) as aside:
+            aside.write_bytes(encoded.getbuffer())
+        yield segment
+
+
+def _compact(rows: pl.DataFrame) -> pl.DataFrame:
+    """Filtered strings still point into their segment's buffers, which would keep every segment in memory."""
+    return rows if len(rows) > SEGMENT_ROWS // 8 else pl.DataFrame(rows.to_arrow())

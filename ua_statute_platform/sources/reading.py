@@ -1,0 +1,66 @@
+"""Decisions and edge lists straight from their files, with no home."""
+
+from collections.abc import Callable, Iterator
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..errors import InputError
+from ..settings.intake import IntakeSettings
+from .chunks import Chunk, Rejection
+from .edges import resolve_codes
+from .inputs import Decisions, Edges, Failure, Inputs, Skipped, Statutes, read_inputs
+
+OnRejected = Callable[[Rejection], None] | None
+"""Told of each row that cannot be read. Without one, such a row is an InputError."""
+
+_HELD = {Decisions: "decisions", Edges: "an edge list", Statutes: "statute texts"}
+
+
+def read_decisions(
+    inputs: Inputs, settings: IntakeSettings | None = None, on_rejected: OnRejected = None
+) -> Iterator[pa.Table]:
+    """The decisions that have a text and are not marked withdrawn, in the files' order, a few megabytes at a time."""
+    texts = others = 0
+    for chunk in _chunks(inputs, Decisions, settings or IntakeSettings(), on_rejected):
+        wanted = pc.and_not(chunk.rows["text"].is_valid(), chunk.rows["withdrawn"])
+        rows = chunk.rows if pc.all(wanted).as_py() else chunk.rows.filter(wanted)
+        texts, others = texts + rows.num_rows, others + chunk.rows.num_rows - rows.num_rows
+        if rows.num_rows:
+            yield rows.drop_columns("withdrawn")
+    if others and not texts:
+        raise InputError(f"none of the {others} decisions has a text: it goes in a column named text or full_text")
+
+
+def read_edges(inputs: Inputs, settings: IntakeSettings | None = None, on_rejected: OnRejected = None) -> pa.Table:
+    """All the edges, repeats included: doc_id, adjudication_date, code, article, edition, and what else the file has.
+
+    `doc_id` is int64 if every id is an integer. The three names are dictionaries that all chunks share.
+    """
+    parts = [resolve_codes(chunk.rows) for chunk in _chunks(inputs, Edges, settings or IntakeSettings(), on_rejected)]
+    parts = [part for part in parts if part.num_rows] or parts
+    if len({part["doc_id"].type for part in parts}) > 1:
+        parts = [part.set_column(0, "doc_id", part["doc_id"].cast(pa.string())) for part in parts]
+    return pa.concat_tables(parts, promote_options="default").unify_dictionaries()
+
+
+def _chunks(
+    inputs: Inputs, kind: type[Decisions | Edges], limits: IntakeSettings, on_rejected: OnRejected
+) -> Iterator[Chunk]:
+    passed_over: str | None = f"there is no file with {_HELD[kind]}"
+    for item in read_inputs(inputs, limits):
+        if isinstance(item, Failure):
+            raise InputError(item.message)
+        if isinstance(item, Skipped):
+            passed_over = passed_over and item.message
+            continue
+        if not isinstance(item, kind):
+            raise InputError(f"{item.chunk.file} holds {_HELD[type(item)]}, not {_HELD[kind]}")
+        for rejection in item.chunk.rejected:
+            if not on_rejected:
+                raise InputError(str(rejection))
+            on_rejected(rejection)
+        passed_over = None
+        yield item.chunk
+    if passed_over:
+        raise InputError(passed_over)

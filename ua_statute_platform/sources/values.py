@@ -1,0 +1,161 @@
+"""Turning a chunk's columns into typed values, and noting each row whose value cannot be read."""
+
+import unicodedata
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..errors import InputError
+from .chunks import Chunk
+from .dates import DateReader
+
+ID_NAMES = ("doc_id", "decision_id", "court_case_id", "id")
+DATE_NAMES = ("adjudication_date", "date", "decision_date", "year", "adj_year")
+LONGEST_NAME = 200
+_MISSING = {"", "nan", "nat", "na", "n/a", "#n/a", "<na>", "null", "none", "\\n", "-"}
+_FLAGS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
+
+
+class Columns:
+    """A chunk's columns, each under the first of its names that the table has."""
+
+    def __init__(self, chunk: Chunk, dates: DateReader) -> None:
+        self._chunk, self._dates = chunk, dates
+        self.problems: dict[int, str] = {}
+
+    def has(self, names: Sequence[str]) -> bool:
+        return any(name in self._chunk.rows.column_names for name in names)
+
+    def note(self, faulty: pa.Array, reason: str) -> None:
+        for index in pc.indices_nonzero(faulty).to_pylist():
+            self.problems.setdefault(index, reason)
+
+    def require(self, values: pa.Array, name: str) -> pa.Array:
+        if values.null_count:
+            self.note(values.is_null(), f"no {name}")
+        return values
+
+    def ids(self) -> pa.Array:
+        """As int64 if all are plain integers, else as text."""
+        name, values = self._find(ID_NAMES)
+        if pa.types.is_signed_integer(values.type):
+            return self.require(values.cast(pa.int64()), name)
+        if pa.types.is_floating(values.type):
+            return self.require(self.distinct([name], _exact_id, pa.int64()), name)
+        text = self.strings([name])
+        if pc.all(pc.match_substring_regex(text, r"^(0|[1-9][0-9]{0,17})$")).as_py():
+            return self.require(text.cast(pa.int64()), name)
+        self.note(pc.match_substring_regex(text, r"^\d[.,]\d+[eE]\+\d+$"), f"{name} was rounded by a spreadsheet")
+        text = pc.replace_substring_regex(text, r"^(\d+)\.0+$", r"\1")
+        return self.require(_nulled(text, pc.is_in(pc.ascii_lower(text), pa.array(sorted(_MISSING)))), name)
+
+    def strings(self, names: Sequence[str], longest: int = LONGEST_NAME) -> pa.Array:
+        """Short texts, trimmed; null where empty."""
+        name, _ = self._find(names)
+        text = pc.utf8_trim_whitespace(self.texts(names))
+        self.note(pc.greater(pc.binary_length(text), longest), f"{name} is longer than {longest} bytes")
+        return _nulled(text, pc.equal(pc.binary_length(text), 0))
+
+    def texts(self, names: Sequence[str]) -> pa.Array:
+        """Untouched, since citations point into them."""
+        name, values = self._find(names)
+        try:
+            return values.cast(pa.string())
+        except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
+            raise InputError(f"{self._chunk.file}: the column {name} holds {values.type}, not UTF-8 text") from error
+
+    def days(self, names: Sequence[str]) -> pa.Array:
+        _, values = self._find(names)
+        if pa.types.is_date32(values.type):
+            return values
+        return self.distinct(names, self._dates.day, pa.date32(), self._dates.survey)
+
+    def moments(self, names: Sequence[str]) -> pa.Array:
+        return self.distinct(names, self._dates.moment, pa.timestamp("ms"), self._dates.survey)
+
+    def distinct(
+        self,
+        names: Sequence[str],
+        parse: Callable[[Any], object],
+        kind: pa.DataType,
+        survey: Callable[[list[Any]], None] | None = None,
+    ) -> pa.Array:
+        """Parse each distinct value once. `parse` raises ValueError with what is wrong, as in "is not a number"."""
+        name, values = self._find(names)
+        if pa.types.is_null(values.type):
+            return pa.nulls(len(values), kind)
+        if pa.types.is_nested(values.type):
+            raise InputError(f"{self._chunk.file}: the column {name} holds {values.type}, not one value a row")
+        encoded = pc.dictionary_encode(values)
+        written = encoded.dictionary.to_pylist()
+        if survey:
+            survey(written)
+        parsed, reasons = [], {}
+        for place, value in enumerate(written):
+            try:
+                parsed.append(None if str(value).strip().lower() in _MISSING else parse(value))
+            except ValueError as error:
+                parsed.append(None)
+                reasons[place] = f"{name} {str(value)[:40]!r} {error}"
+        if reasons:
+            places = encoded.indices.cast(pa.int64()).fill_null(-1).to_numpy()
+            for index in np.flatnonzero(np.isin(places, list(reasons))).tolist():
+                self.problems.setdefault(index, reasons[places[index]])
+        if not pa.types.is_dictionary(kind):
+            return pa.array(parsed, kind).take(encoded.indices)
+        merged = pa.array(parsed, kind.value_type).dictionary_encode()
+        return pa.DictionaryArray.from_arrays(merged.indices.take(encoded.indices), merged.dictionary, safe=False)
+
+    def _find(self, names: Sequence[str]) -> tuple[str, pa.Array]:
+        rows = self._chunk.rows
+        present = [name for name in names if name in rows.column_names]
+        if not present:
+            return names[0], pa.nulls(rows.num_rows)
+        column = rows[present[0]]
+        values = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+        if values.null_count and present[1:] and present[1] != "id":
+            # Joined files may give one thing under two names, as `text` and `full_text`.
+            _, others = self._find(present[1:])
+            if values.type != others.type:
+                values, others = values.cast(pa.string()), others.cast(pa.string())
+            values = pc.coalesce(values, others)
+        return present[0], values
+
+
+def word(value: object) -> str:
+    """A name or a number as plain text; 625.0 is what a spreadsheet makes of 625."""
+    text = " ".join(unicodedata.normalize("NFC", str(value)).split())
+    if len(text) > LONGEST_NAME:
+        raise ValueError(f"is longer than {LONGEST_NAME} characters")
+    return text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text
+
+
+def whole_number(value: Any, most: int = 2**31 - 1) -> int:
+    try:
+        number = float(value)
+    except (ValueError, TypeError):
+        number = -1.0
+    if not number.is_integer() or not 0 <= number <= most:
+        raise ValueError(f"is not a whole number from 0 to {most}")
+    return int(number)
+
+
+def justice_kind(value: object) -> int:
+    return whole_number(value, 127)
+
+
+def flag(value: object) -> bool:
+    if (text := word(value).lower()) in _FLAGS:
+        return _FLAGS[text]
+    return bool(whole_number(value, 1))
+
+
+def _exact_id(value: float) -> int:
+    return whole_number(value, 2**53 - 1)
+
+
+def _nulled(values: pa.Array, where: pa.Array) -> pa.Array:
+    return pc.if_else(where, pa.scalar(None, values.type), values) if pc.any(where).as_py() else values
