@@ -1,6 +1,6 @@
 """From the way a code is written to the code."""
 
-import re
+import difflib
 from datetime import date
 
 from .catalogue import CODES, CONSTITUTION, Code, Edition
@@ -15,8 +15,8 @@ _WORD_END = "у?(?:(?![а-я])|(?=укр|урср))"
 
 
 def _spellings(code: Code) -> list[str]:
-    names = [name.replace("кодекс", CODE_WORD).replace("~", "[а-я]{0,14}_").replace("_", _GAP) for name in code.names]
-    return [*(abbreviation + _WORD_END for abbreviation in code.abbreviations), *names]
+    written = [*(abbreviation + _WORD_END for abbreviation in code.abbreviations), *code.names]
+    return [each.replace("кодекс", CODE_WORD).replace("~", "[а-я]{0,14}_").replace("_", _GAP) for each in written]
 
 
 def _any_of(spellings: list[str]) -> str:
@@ -33,6 +33,7 @@ CODE_NAME = _any_of([spelling for code in _BY_PRECEDENCE for spelling in _spelli
 """A pattern, for folded text, of any code's name or abbreviation."""
 
 _NAMES = compile_folded("|".join(f"(?:{'|'.join(_spellings(code))})()" for code in _BY_PRECEDENCE))
+_BY_GENITIVE = {fold(code.genitive.removesuffix(" України")): code for code in CODES.values()}
 _NAME_ENDING = compile_folded(f'у?[ "]*(?:(?P<soviet>{SOVIET})|{UKRAINE})?[ (/-]*(?P<year>0000)?(?: *р[а-я]*)?[ .)]*')
 
 
@@ -40,6 +41,12 @@ def code_at(folded: bytes) -> tuple[Code, int] | None:
     """The code with whose name a folded text starts, and where the name ends."""
     found = _NAMES.match(folded)
     return (_BY_PRECEDENCE[found.lastindex - 1], found.end()) if found and found.lastindex else None
+
+
+def code_misspelt(name: bytes) -> Code | None:
+    """The code whose full name, in the genitive and without «України», a folded name misses by a letter or two."""
+    close = difflib.get_close_matches(b" ".join(name.split()), _BY_GENITIVE, n=1, cutoff=0.92)
+    return _BY_GENITIVE[close[0]] if close else None
 
 
 def find_edition(name: str, day: date) -> Edition | None:

@@ -11,33 +11,36 @@ from .mentions import Act, Mention, Reading
 from .numbers import read_articles
 
 _NEIGHBOURS = 40
-_LONGEST_SENTENCE = 1000
+"""How many mentions to either side are asked, which keeps the time linear."""
+_REACH = 1000
+"""How many characters back a name still counts as what the text is talking about."""
 
 _SENTENCE_END = re.compile(r"\.(?<=[\w)»\"]{2}\.)\s*[А-ЯІЇЄҐ](?![А-ЯІЇЄҐ.])")
 _NAMED_CODE = compile_folded(WORD_START + NAMED_CODE)
+_NAME_HINT = compile_folded("к(?:одекс(?:ом|у|і|а)? +(?:укр|адм|зак)| укр)")
 _SHORT_NAME = compile_folded(f'далі(?: +(?:за текстом|по тексту|також))?[ "-]*+{CODE_WORD}[ "]*+[),;]')
 _BARE_CODE_WORD = compile_folded(CODE_WORD)
 _SPELT_OUT = fold("кодекс")
+_FIRST_NUMBER = compile_folded("[0^-]{0,12}")
+_STATES = compile_folded("(?:також +)?(?:передбач|[ву]станов|визнач|закріп|зазнач|регламент|врегульов|гарант)")
+_HEADING = re.compile(r"(?<=\n)Стаття\s+[\d-]+\.")
+_OTHER_NAME = compile_folded('закон[а-я]{0,2} +(?:укр|№|")|конвенц|статут|декрет|конституці')
 
 
 def resolve_from_context(reading: Reading) -> None:
     """Settle each «цього Кодексу» and each mention with no act, where the text around it allows."""
-    mentions = reading.mentions
-    open_places = [place for place, mention in enumerate(mentions) if mention.act in (None, Act.THIS_CODE)]
-    if not open_places:
-        return
-    called_the_code = _code_called_the_code(reading)
-    for place in open_places:
-        mention = mentions[place]
+    called_the_code: list[Edition | Act | None] = []  # looked for once, when first needed
+    for place, mention in enumerate(reading.mentions):
         if mention.act is None:
-            mention.act = _shared_act(reading, place)
-        elif called_the_code and _BARE_CODE_WORD.match(reading.folded, mention.numbers[1]):
-            mention.act = called_the_code
-        else:
-            mention.act = next(
-                (act for act in _antecedents(reading, place) if _could_hold(reading, mention, act)), None
-            )
-        mention.implied = True
+            mention.act = _act_of_bare(reading, place)
+            mention.implied = True
+        elif mention.act is Act.THIS_CODE:
+            bare = _BARE_CODE_WORD.match(reading.folded, mention.numbers[1])
+            if bare and not called_the_code:
+                called_the_code.append(_code_called_the_code(reading))
+            meanings = (act for act in _antecedents(reading, place) if _could_hold(reading, mention, act))
+            mention.act = (bare and called_the_code[0]) or next(meanings, None)
+            mention.implied = True
 
 
 def _code_called_the_code(reading: Reading) -> Edition | Act | None:
@@ -47,6 +50,8 @@ def _code_called_the_code(reading: Reading) -> Edition | Act | None:
 
 
 def _last_code_named(reading: Reading, start: int, end: int) -> Edition | Act | None:
+    if not _NAME_HINT.search(reading.folded, start, end):
+        return None
     acts = [reading.act_of(found) for found in _NAMED_CODE.finditer(reading.folded, start, end)]
     return next(filter(_is_code, reversed(acts)), None)
 
@@ -55,34 +60,42 @@ def _is_code(act: Edition | Act | None) -> bool:
     return act.code != CONSTITUTION if isinstance(act, Edition) else act is Act.OTHER_CODE
 
 
+def _code_mentions(reading: Reading, place: int, step: int) -> Iterator[Mention]:
+    """The neighbours that cite a code, the nearest first."""
+    mentions = reading.mentions
+    for other in range(place + step, min(max(place + step * _NEIGHBOURS, -1), len(mentions)), step):
+        if _is_code(mentions[other].act):
+            yield mentions[other]
+
+
 def _antecedents(reading: Reading, place: int) -> Iterator[Edition | Act | None]:
     """What «цього Кодексу» may mean, the likeliest first."""
     text, mention = reading.text, reading.mentions[place]
-    earlier = [each for each in reversed(reading.mentions[max(0, place - _NEIGHBOURS) : place]) if _is_code(each.act)]
-    later = [each for each in reading.mentions[place + 1 : place + _NEIGHBOURS] if _is_code(each.act)]
-    horizon = max(0, mention.start - _LONGEST_SENTENCE)
-    sentence = max((stop.end() - 1 for stop in _SENTENCE_END.finditer(text, horizon, mention.start)), default=horizon)
+    horizon = max(0, mention.start - _REACH)
 
-    # A statute never abbreviates, so a full name after an abbreviation is probably inside the words quoted.
-    in_sentence = [each for each in earlier if each.end > sentence]
-    yield from (each.act for each in sorted(in_sentence, key=lambda each: _is_spelt_out(reading, each)))
-    if later and _is_source_note(text[mention.end : later[0].start]):
-        yield later[0].act
-    yield _last_code_named(reading, max(horizon, earlier[0].end if earlier else 0), mention.start)
-    yield from (each.act for each in (*earlier, *later))
+    # A statute never abbreviates, so a full name that follows a citation is probably inside the words quoted from it.
+    spelt_out = []
+    for each in _code_mentions(reading, place, -1):
+        if each.end < horizon or _SENTENCE_END.search(text, each.end - 2, mention.start + 1):
+            break
+        if each.implied or reading.folded.find(_SPELT_OUT, each.numbers[1], each.end) < 0:
+            yield each.act
+        else:
+            spelt_out.append(each.act)
+    yield from spelt_out
+
+    following = next(_code_mentions(reading, place, 1), None)
+    if following and following.start - mention.end < _REACH and _opens_note(text[mention.end : following.start]):
+        yield following.act
+    previous = next(_code_mentions(reading, place, -1), None)
+    yield _last_code_named(reading, max(horizon, previous.end) if previous else horizon, mention.start)
+    for step in (-1, 1):
+        yield from (each.act for each in _code_mentions(reading, place, step))
 
 
-def _is_spelt_out(reading: Reading, mention: Mention) -> bool:
-    return not mention.implied and _SPELT_OUT in reading.folded[max(mention.start, mention.end - 60) : mention.end]
-
-
-def _is_source_note(between: str) -> bool:
-    """Whether the next mention opens a bracket in the same sentence: «…цього Кодексу (ч. 4 ст. 200 ЦПК України)»."""
-    return (
-        len(between) < _LONGEST_SENTENCE
-        and between.rfind("(") > between.rfind(")")
-        and not _SENTENCE_END.search(between)
-    )
+def _opens_note(between: str) -> bool:
+    """Whether the next mention is the sentence's source: «…цього Кодексу (ч. 4 ст. 200 ЦПК України)»."""
+    return between.rfind("(") > between.rfind(")") and not _SENTENCE_END.search(between)
 
 
 def _could_hold(reading: Reading, mention: Mention, act: Edition | Act | None) -> bool:
@@ -90,23 +103,31 @@ def _could_hold(reading: Reading, mention: Mention, act: Edition | Act | None) -
         return act is not None
     start, end = mention.numbers
     articles = read_articles(reading.text, reading.folded, start, min(end, start + 200), act)
-    return all(int(article.partition("-")[0]) <= act.highest for article in articles)
+    return act.known.issuperset(articles) or all(int(each.partition("-")[0]) <= act.highest for each in articles)
 
 
-def _shared_act(reading: Reading, place: int) -> Edition | Act | None:
-    """The act of a bare «стаття 625», if the mentions nearby give that number to one act alone."""
+def _act_of_bare(reading: Reading, place: int) -> Edition | Act | None:
+    """The act that the neighbours give to the same number, else the one that the text is going through."""
     mention = reading.mentions[place]
+    heading = _HEADING.match(reading.text, mention.start)
     if reading.name_follows(mention):
         return None
     number = _first_number(reading, mention)
     nearby = reading.mentions[max(0, place - _NEIGHBOURS) : place + _NEIGHBOURS]
     acts = {each.act for each in nearby if _first_number(reading, each) == number} - {None, Act.THIS_CODE}
-    return acts.pop() if len(acts) == 1 else None
-
-
-_FIRST_NUMBER = compile_folded("[0^-]*")
+    if len(acts) == 1:
+        return acts.pop()
+    if not heading and not _STATES.match(reading.folded, mention.numbers[1]):
+        return None
+    previous = reading.mentions[place - 1] if place else None
+    reach = max(0, mention.start - _REACH * (5 if heading else 1))
+    start = max(reach, previous.end) if previous else reach
+    if _OTHER_NAME.search(reading.folded, start, mention.start):
+        return None
+    act = _last_code_named(reading, start, mention.start) or (previous.act if previous and start > reach else None)
+    return act if _could_hold(reading, mention, act) else None
 
 
 def _first_number(reading: Reading, mention: Mention) -> str:
-    found = _FIRST_NUMBER.match(reading.folded, mention.numbers[0], mention.numbers[0] + 12)
+    found = _FIRST_NUMBER.match(reading.folded, mention.numbers[0])
     return reading.text[slice(*found.span())] if found else ""

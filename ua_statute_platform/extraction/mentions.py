@@ -1,24 +1,25 @@
 """Finding the mentions of articles in a text, each with the act that its own phrase names."""
 
 import re
+from bisect import bisect_right
 from dataclasses import dataclass
 from datetime import date
 from enum import Enum
 from functools import lru_cache
 
 from ..codes.catalogue import CODES, CONSTITUTION, Code, Edition
-from ..codes.names import code_at
+from ..codes.names import code_at, code_misspelt
 from ..codes.spelling import compile_folded, fold
 from . import grammar
 from .editions import named_edition
-from .grammar import NAMED_CODE, NUMBERS, ORDINAL, OTHER_ACT, UNIT, WORD_START
+from .grammar import LEADING_WORD, NAMED_CODE, NUMBERS, ORDINAL, OTHER_ACT, UNIT, WORD_START
 
 _LOOK_BACK = 300
 _BROKEN_LIST = 30
 """How many characters of something else may interrupt a list before its code is named."""
 
 _MENTION = compile_folded(grammar.MENTION)
-_UNMARKED_END = compile_folded(f"0  *+{NAMED_CODE}")
+_UNMARKED_END = compile_folded(f"0  *+(?=[а-я][ .а-я]){NAMED_CODE}")
 _UNMARKED_NUMBERS = compile_folded(f"(?P<unit>{WORD_START}{UNIT}[ .]*+)*+(?<![_№/]){NUMBERS}")
 _CUE = compile_folded(
     f"{WORD_START}(?:керуючись|руководствуясь|відповідно до|відповідності до|згідно(?: з| зі| із| до)?|підставі"
@@ -26,14 +27,18 @@ _CUE = compile_folded(
     "|ст[а-я]{1,6})[ .,:]*+$"
 )
 _LIST_GOES_ON = compile_folded(f"(?:[,;]|{WORD_START}(?:та|і)) *+$")
-_CONNECTIVE = f"(?:зокрема|саме|своїй|своєї|вимог[а-я]*+|положен[а-я]*+|норм[а-я]*+|[аув]|{ORDINAL}|{UNIT}[ .0,-]*+)"
+_CONNECTIVE = f"(?:{UNIT}[ .0,-]*+|{ORDINAL}|{LEADING_WORD}|саме|своїй|своєї)"
 _ACT_BEFORE = compile_folded(
     f'{WORD_START}(?:{NAMED_CODE}|(?P<other>{OTHER_ACT})[^"(),;]{{0,50}}?(?:"[^"]{{0,200}}")?)'
     f"(?: *+\\((?:далі|в ред|у ред)[^()]{{0,80}}\\))?(?P<link>[ ,.:(-]*+(?:{_CONNECTIVE}[ ,.:(-]*+){{0,10}})$"
 )
-_LETTER = compile_folded("[а-я]")
-_RUSSIAN_LETTERS = re.compile("[ыэЫЭ]")
-_UKRAINIAN_LETTERS = re.compile("[іїєІЇЄ]")
+_WORD_ENDING_IN_MARKER = compile_folded("(?<=[а-я])ст(?!\\.|атт)")  # «міст 5», «вести 5»
+_DIGIT = ord("0")
+_UKRAINE = fold(" України")
+_CODE_WORD = fold("кодекс")
+_TWO_FACED = {fold(code.abbreviation) for code in CODES.values() if code.in_russian}
+_ERAS = sorted({date.min, *(edition.start for code in CODES.values() for edition in code.editions)})
+"""The days on which any code changed its edition."""
 
 
 class Act(Enum):
@@ -55,8 +60,19 @@ class Mention:
 
 @lru_cache(maxsize=1024)
 def _code_named(name: bytes) -> Code | None:
-    found = code_at(name + fold(" України"))
+    found = code_at(name + _UKRAINE)
     return found and found[0]
+
+
+@lru_cache(maxsize=4096)
+def _plain_meaning(name: bytes, era: date) -> Edition | None:
+    """The edition that a name with nothing special after it means, unless the text's language matters."""
+    code = _code_named(name)
+    return code.edition_on(era) if code and not _means_another_in_russian(name) else None
+
+
+def _means_another_in_russian(name: bytes) -> bool:
+    return name.rstrip(_UKRAINE[1:2]) in _TWO_FACED
 
 
 class Reading:
@@ -67,23 +83,24 @@ class Reading:
         self.day = day
         self.folded = fold(text)
         self.mentions: list[Mention] = []
-        self._editions: dict[bytes, Edition] = {}
         self._waiting: list[Mention] = []  # the chain so far of mentions that touch and have met no act
         self._free = 0  # where the text that no earlier mention has claimed starts
         self._find()
 
     def _find(self) -> None:
-        folded, mentions, editions, unmarked = self.folded, self.mentions, self._editions, _UNMARKED_END.search
+        folded, mentions, waiting, unmarked = self.folded, self.mentions, self._waiting, _UNMARKED_END.search
+        era = _ERAS[bisect_right(_ERAS, self.day) - 1]
         position = 0
         for found in _MENTION.finditer(folded):
             start, end = found.span()
             if unmarked(folded, position, start):
                 self._find_unmarked(position, start)
             position = end
-            # Most mentions: a name met before, one space after the numbers, and no chain to close.
-            edition = editions.get(found["name"]) if found.lastgroup == "name" and not self._waiting else None
-            if edition and folded[found.end("numbers") - 2] == 48:
-                mentions.append(Mention(start, found.span("numbers"), end, edition))
+            # Most mentions: a code's name straight after the last digit, and no chain to close.
+            numbers = found.span("numbers")
+            plain = found.lastgroup == "name" and not waiting and folded[numbers[1] - 2] == _DIGIT
+            if plain and (edition := _plain_meaning(found["name"], era)):
+                mentions.append(Mention(start, numbers, end, edition))
                 self._free = end
             else:
                 self._take(found)
@@ -95,18 +112,17 @@ class Reading:
         if self._waiting and self._waiting[-1].end != start:
             self._give_up_waiting()
         act = self.act_of(found)
-        glued = start and _LETTER.match(self.folded, start - 1)
-        if glued and act is None and not self._waiting and self.folded[start + 2] != ord(".") and end - start < 9:
-            return  # «міст 5»
+        if act is None and not self._waiting and _WORD_ENDING_IN_MARKER.match(self.folded, start):
+            return
         mention = Mention(start, found.span("numbers"), end, None)
         self.mentions.append(mention)
         self._waiting.append(mention)
         if act is None:
             return
         # In «ЦК ст. 15, ЦПК ст. 4» the name after the comma opens the next citation.
-        after_comma = _LIST_GOES_ON.search(self.folded, max(start, mention.numbers[1] - 6), mention.numbers[1])
+        name = mention.numbers[1]
+        after_comma = self.folded[name - 2] != _DIGIT and _LIST_GOES_ON.search(self.folded, name - 4, name)
         if after_comma and (before := self._act_before()):
-            mention.end = mention.numbers[1]
             self._close(before, self._trimmed(mention))
         else:
             self._close(act, end)
@@ -129,7 +145,7 @@ class Reading:
         """The act named just before the waiting chain: «Цивільним кодексом України (статті 15, 16)»."""
         start, last = self._waiting[0].start, self._waiting[-1]
         found = _ACT_BEFORE.search(self.folded, max(self._free, start - _LOOK_BACK), start)
-        if not found or (b"," in found["link"][:2] and self.name_follows(last)):
+        if not found or (set(found["link"]) & set(b",.") and self.name_follows(last)):
             return None
         return self.act_of(found)
 
@@ -148,10 +164,7 @@ class Reading:
             if not lists:
                 continue
             first = lists[0].start()
-            goes_on = self.mentions and first - self.mentions[-1].end < _LOOK_BACK // 2
-            before = self.folded[max(0, first - 30) : first]
-            adjoins = self.mentions and not before[-(first - self.mentions[-1].end) :].strip()
-            if not (lists[0]["unit"] or _CUE.search(before) or adjoins or (goes_on and _LIST_GOES_ON.search(before))):
+            if not (lists[0]["unit"] or self._is_cued(first, ending)):
                 continue
             if self._waiting and first - self._waiting[-1].end > _BROKEN_LIST:
                 self._give_up_waiting()
@@ -159,43 +172,42 @@ class Reading:
             self._waiting.append(self.mentions[-1])
             self._close(self.act_of(ending), start)
 
+    def _is_cued(self, first: int, ending: re.Match[bytes]) -> bool:
+        """Whether the words before unmarked numbers show them to be articles, and not a house or a page."""
+        window = max(0, first - 30)
+        if _CUE.search(self.folded, window, first):
+            return True
+        if not self.mentions or first - self.mentions[-1].end > _LOOK_BACK // 2:
+            return False
+        between = self.folded[self.mentions[-1].end : first].strip()
+        surely_a_code = len(between) <= 2 or ending.end() - ending.start("name") > 2
+        return not between or (surely_a_code and bool(_LIST_GOES_ON.search(self.folded, window, first)))
+
     def act_of(self, found: re.Match[bytes]) -> Edition | Act | None:
         """The act in a match of a pattern that holds NAMED_CODE."""
         name = found["name"]
         code = name and _code_named(name)
         if not code:
-            return _unnamed_act(found)
-        if found["estate"]:
+            return self._unnamed_act(found)
+        if found["namesake"]:
             return Act.OTHER
         soviet = found["soviet"] or found["soviet_too"]
         if found["foreign"] or (soviet and code.abbreviation == CONSTITUTION):
             return Act.OTHER_CODE
-        ambiguous = code.in_russian and len(name) <= 4 and name[:1] == fold("г") and _may_be_russian(self.text)
-        if ambiguous and code.in_russian and _is_russian(self.text[max(0, found.end() - 150) : found.end() + 50]):
+        if code.in_russian and _means_another_in_russian(name) and self._is_russian_at(found.end()):
             code = CODES[code.in_russian]
         named = found["edition"] is not None and named_edition(code, self.text, self.folded, found.start("edition"))
-        if named or soviet:
-            return named or code.editions[0]
-        edition = code.edition_on(self.day)
-        if not ambiguous:
-            self._editions[name] = edition
-        return edition
+        return named or (code.editions[0] if soviet else code.edition_on(self.day))
 
+    def _unnamed_act(self, found: re.Match[bytes]) -> Edition | Act | None:
+        if found.lastgroup == "this_code":
+            return Act.THIS_CODE
+        other = found["other"]
+        if not other or _CODE_WORD not in other:
+            return Act.OTHER if other else None
+        code = found.lastgroup == "ukraine" and code_misspelt(other)
+        return code.edition_on(self.day) if code else Act.OTHER_CODE
 
-def _unnamed_act(found: re.Match[bytes]) -> Act | None:
-    if found.lastgroup == "this_code":
-        return Act.THIS_CODE
-    if found["other"]:
-        return Act.OTHER_CODE if _CODE_WORD in found["other"] else Act.OTHER
-    return None
-
-
-_CODE_WORD = fold("кодекс")
-
-
-def _may_be_russian(text: str) -> bool:
-    return "ы" in text or "Ы" in text
-
-
-def _is_russian(words: str) -> bool:
-    return len(_RUSSIAN_LETTERS.findall(words)) > len(_UKRAINIAN_LETTERS.findall(words))
+    def _is_russian_at(self, position: int) -> bool:
+        words = self.text[max(0, position - 150) : position + 50].lower()
+        return sum(map(words.count, "ыэъ")) > sum(map(words.count, "іїє"))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ..codes.catalogue import Edition
-from ..codes.spelling import SUPERSCRIPTS, compile_folded
+from ..codes.spelling import SUPERSCRIPTS, compile_folded, fold
 from .grammar import ASIDE, CONJUNCTION, DIVISION, ORDINAL, PART, POINT, RAISED, ROMAN, WORD_END
 
 WIDEST_RANGE = 150
@@ -24,7 +24,7 @@ _PLURAL_UNIT = compile_folded("ч[ .]*ч|п[ .]*п|[а-я]+(?:ами|ями|ах
 _PART_AHEAD = compile_folded(f" *{PART}")
 _COMPONENT = re.compile(f"([^0-9{SUPERSCRIPTS}]*)([0-9]+|[{SUPERSCRIPTS}]+)")
 _LOWERED = str.maketrans(SUPERSCRIPTS, "0123456789")
-_DASH = re.compile(r"[^\w\s./(^+]|по|no", re.IGNORECASE)
+_JOINTS = {"": " ", "+": " ", "-": "-", "--": "-", "по": "-", ".": ".", "/": ".", "(": "."}
 
 Component = tuple[str, int]
 """A run of digits and what joins it to the one before: «-», «^» (raised), «.» or a space."""
@@ -34,18 +34,26 @@ Number = list[int]
 
 def read_articles(text: str, folded: bytes, start: int, end: int, edition: Edition) -> list[str]:
     """The distinct articles that the NUMBERS at this place stand for, in the order written."""
+    known = edition.known
     written = text[start:end].rstrip()
-    if written in edition.known:
+    if written in known:
         return [written]
-    return parse_articles(text, folded, start, end, edition)
+    articles = []
+    for piece in written.split(","):
+        if (number := piece.strip()) not in known:
+            articles += parse_articles(text, folded, start, end, edition)
+            break
+        articles.append(number)
+        start += len(piece) + 1
+    return list(dict.fromkeys(articles))
 
 
 def parse_articles(text: str, folded: bytes, start: int, end: int, edition: Edition) -> list[str]:
-    """`read_articles` without its short cut for one plain number."""
+    """`read_articles` with repeats, and without its short cut over the plain numbers that open a list."""
     articles: list[str] = []
     for components in _article_numbers(text, folded, start, end):
         articles += _articles(components, edition)
-    return list(dict.fromkeys(articles))
+    return articles
 
 
 def _article_numbers(text: str, folded: bytes, start: int, end: int) -> Iterator[list[Component]]:
@@ -59,10 +67,13 @@ def _article_numbers(text: str, folded: bytes, start: int, end: int) -> Iterator
             components = _components(text[token.start() : token.end()])
             if unit and components:
                 first = components[0][1]
-                own_part = has_part and _PART_AHEAD.match(folded, token.end(), end)
-                dotted = len(components) > 1 and components[1][0] == "."
-                plural = leading or _PLURAL_UNIT.match(folded, unit.start())
-                if awaited or dotted or (not own_part and _continues(unit, first, last, article, bool(plural))):
+                if awaited or (len(components) > 1 and components[1][0] == "."):
+                    goes_on = True
+                elif has_part and _PART_AHEAD.match(folded, token.end(), end):
+                    goes_on = False
+                else:
+                    goes_on = last <= first <= _highest_next(unit, last, article, leading)
+                if goes_on:
                     last, components = first, _after_unit(components)
             if components:
                 unit, article, has_part = None, components[0][1], False
@@ -79,11 +90,14 @@ def _article_numbers(text: str, folded: bytes, start: int, end: int) -> Iterator
             awaited = False
 
 
-def _continues(unit: re.Match[bytes], number: int, last: int, article: int, plural: bool) -> bool:
-    """Whether a number after «ч. 1,» or «п. 1,» is one more part or point, rather than the next article."""
-    if plural:
-        return last < number <= (20 if unit.lastgroup == "part" else 99)
-    return last < number <= (9 if unit.lastgroup == "part" else 30) and (number <= article or number == last + 1)
+def _highest_next(unit: re.Match[bytes], last: int, article: int, leading: bool) -> int:
+    """The highest number after «ч. 1,» or «п. 1,» that is one more part or point, rather than the next article."""
+    is_part = unit.lastgroup == "part"
+    if leading:
+        return 20 if is_part else 99
+    if _PLURAL_UNIT.match(unit.string, unit.start()):
+        return 20 if is_part else 39
+    return max(last + 1, min(article, 9 if is_part else 14))
 
 
 def _after_unit(components: list[Component]) -> list[Component]:
@@ -95,6 +109,8 @@ def _after_unit(components: list[Component]) -> list[Component]:
 
 
 def _components(written: str) -> list[Component]:
+    if len(written) <= 6 and written.isdecimal():
+        return [("", int(written))]
     return [
         (_joint(joint) if digits.isascii() else "^", int(digits.translate(_LOWERED)))
         for joint, digits in _COMPONENT.findall(written)
@@ -103,12 +119,8 @@ def _components(written: str) -> list[Component]:
 
 
 def _joint(written: str) -> str:
-    sign = written.strip()
-    if sign in {"", "+"} or not sign.isprintable():
-        return "-" if {"\xad", "\x1e"} & set(written) else " "
-    if sign in {".", "/"}:
-        return "."
-    return "-" if _DASH.fullmatch(sign) or _DASH.fullmatch(sign[0]) else "^"
+    """«.» stands for any sign after which a superscript is possible, but so is a part."""
+    return _JOINTS.get(written) or _JOINTS.get(fold(written).strip().decode("cp1251")[:2], "^")
 
 
 def _articles(components: list[Component], edition: Edition) -> list[str]:

@@ -1,38 +1,49 @@
 """One ordered map over all cores, in bounded memory."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from itertools import chain, islice
 from typing import TypeVar
 
+from ..workers import process_pool
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+_QUEUED_PER_WORKER = 2
+_WAITING_PER_CORE = 8
 
 
 def parallel_map(
     function: Callable[[Item], Result], items: Iterable[Item], workers: int | None = None
 ) -> Iterator[Result]:
-    """`map` in worker processes, with at most one item more than workers under way. One item needs no worker."""
+    """`map` on several cores, with at most two items a core under way.
+
+    This process is one of the workers: it takes an item whenever the others have enough. So its share is never
+    copied, nobody waits while they start, and a single item starts no process at all.
+    """
     remaining = iter(items)
-    first = list(islice(remaining, 2))
-    if len(first) < 2 or workers == 1 or os.cpu_count() == 1:
-        yield from map(function, chain(first, remaining))
+    ahead = deque(islice(remaining, 2))
+    if len(ahead) > 1 and workers is None:
+        from loky import cpu_count
+
+        workers = cpu_count()
+    everything = chain((ahead.popleft() for _ in range(len(ahead))), remaining)
+    if len(ahead) < 2 or not workers or workers == 1:
+        yield from map(function, everything)
         return
 
-    # Unlike the standard pool, loky neither forks a process that has threads nor runs the caller's script again.
-    from joblib.externals.loky import ProcessPoolExecutor, cpu_count
-
-    workers = workers or cpu_count()
-    under_way: deque[Future[Result]] = deque()
-    pool = ProcessPoolExecutor(workers)
-    try:
-        for item in chain((first.pop(0) for _ in range(2)), remaining):
-            under_way.append(pool.submit(function, item))
-            if len(under_way) > workers:
-                yield under_way.popleft().result()
-        while under_way:
-            yield under_way.popleft().result()
-    finally:
-        pool.shutdown()
+    results: deque[Future[Result]] = deque()
+    with process_pool(workers - 1) as pool:
+        for place, item in enumerate(everything):
+            busy = sum(not result.done() for result in results)
+            if place != workers - 1 and busy < _QUEUED_PER_WORKER * (workers - 1):
+                results.append(pool.submit(function, item))
+            else:
+                results.append(Future())
+                results[-1].set_result(function(item))
+            while results and (results[0].done() or len(results) > _WAITING_PER_CORE * workers):
+                yield results.popleft().result()
+        while results:
+            yield results.popleft().result()
