@@ -25,6 +25,8 @@ class Split(NamedTuple):
 class Protocol:
     name: str
     splits: Callable[[Graph], list[Split]]
+    looks_ahead: bool = False
+    """The scored decisions come after the trained ones."""
     as_published: bool = False
     """The paper's departures: editions are merged, the hidden article votes for its rivals, and it loses ties."""
     trains_on_any_size: bool = False
@@ -63,10 +65,10 @@ def _by_id(snapshot: Graph) -> list[Split]:
 
 
 STRICT = Protocol("strict", _by_fold)
-FORWARD = Protocol("forward", _by_date)
+FORWARD = Protocol("forward", _by_date, looks_ahead=True)
 PAPER = Protocol("paper", _all_on_all, as_published=True)
 PAPER_FIXED = Protocol("paper-fixed", _all_on_all, as_published=True)
-PAPER_SPLIT = Protocol("paper-split", _by_id, as_published=True, trains_on_any_size=True)
+PAPER_SPLIT = Protocol("paper-split", _by_id, looks_ahead=True, as_published=True, trains_on_any_size=True)
 PROTOCOLS = {protocol.name: protocol for protocol in (STRICT, FORWARD, PAPER, PAPER_FIXED, PAPER_SPLIT)}
 
 

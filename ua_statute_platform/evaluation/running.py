@@ -46,7 +46,9 @@ def run_protocol(
 ) -> dict[str, Outcome]:
     """Each ranker's outcome. `counts` are the whole snapshot's, if they are already known."""
     classes = {name: ranker_class(name) for name in rankers}
-    counts = count_cocitations(snapshot) if counts is None else counts
+    whole = Training(
+        snapshot.articles, count_cocitations(snapshot) if counts is None else counts, snapshot, protocol.looks_ahead
+    )
     splits = protocol.splits(snapshot)
     scorable = np.any([split.scored for split in splits], axis=0) & cites_enough(snapshot, settings)
     sizes = {name: _sample_size(name, settings) for name in classes}
@@ -56,7 +58,7 @@ def run_protocol(
 
     with progress(f"Ranking under {protocol.name}", len(splits) * len(classes)) as advance:
         for split in splits:
-            training = _training(snapshot, counts, split.trained)
+            training = whole.without(~split.trained)
             for size, sample in samples.items():
                 here = split.scored[sample]
                 decisions, predictions = scored[size].take(here), np.repeat(here, scored[size].sizes)
@@ -73,10 +75,3 @@ def _sample_size(ranker: str, settings: Settings) -> int | None:
     if ranker != "blend":
         return settings.sample
     return min(settings.blend_sample, settings.sample or settings.blend_sample)
-
-
-def _training(snapshot: Graph, counts: NDArray[Any], trained: NDArray[np.bool_]) -> Training:
-    """Counts are whole numbers, so taking away the held-out decisions' leaves no trace of them."""
-    remaining = counts - count_cocitations(snapshot.take(~trained))
-    remaining.flags.writeable = False
-    return Training(snapshot.articles, remaining, snapshot.take(trained))

@@ -25,7 +25,7 @@ def rank_hidden(ranker: Ranker, decisions: Graph, as_published: bool = False) ->
         prior = _checked(ranker, ranker.prior, (len(decisions.articles),))
         ranks = Ranks(*rank_by_prior(prior, decisions.starts, decisions.cited))
     else:
-        ranks = Ranks.joined(_rank_batch(ranker, batch, as_published) for batch in _batches(decisions))
+        ranks = Ranks.joined(_rank_batch(ranker, batch, as_published) for batch in batches(decisions))
     return ranks.losing_ties() if as_published and not isinstance(ranker, Random) else ranks
 
 
@@ -51,7 +51,8 @@ def _citing(decisions: Graph) -> NDArray[np.int64]:
     return np.repeat(np.arange(len(decisions)), decisions.sizes)
 
 
-def _batches(decisions: Graph) -> Iterator[Graph]:
+def batches(decisions: Graph) -> Iterator[Graph]:
+    """Runs of decisions whose scores fit in a few dozen megabytes."""
     batch_of = decisions.starts[:-1] // (BATCH_SCORES // len(decisions.articles))
     for rows in np.split(np.arange(len(decisions)), np.flatnonzero(np.diff(batch_of)) + 1):
         yield decisions.take(rows)

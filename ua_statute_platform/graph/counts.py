@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numba import njit
@@ -16,18 +16,25 @@ from .graph import Graph
 def count_cocitations(graph: Graph) -> NDArray[np.int32]:
     """Dense, so for a graph whose vocabulary is already bounded."""
     counts = np.zeros((len(graph.articles), len(graph.articles)), np.int32)
-    _count(graph.starts, graph.cited, counts)
+    _count(graph.starts, graph.cited, np.ones(len(graph), np.int32), counts)
+    return counts
+
+
+def weigh_cocitations(graph: Graph, weights: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The same, with each decision counting for its weight."""
+    counts = np.zeros((len(graph.articles), len(graph.articles)))
+    _count(graph.starts, graph.cited, weights, counts)
     return counts
 
 
 @njit(cache=True, nogil=True)
-def _count(starts: NDArray[np.int32], cited: NDArray[np.int32], counts: NDArray[np.int32]) -> None:
+def _count(starts: NDArray[np.int32], cited: NDArray[np.int32], weights: NDArray[Any], counts: NDArray[Any]) -> None:
     for decision in range(len(starts) - 1):
-        end = starts[decision + 1]
+        end, weight = starts[decision + 1], weights[decision]
         for first in range(starts[decision], end):
             row = counts[cited[first]]
             for second in range(first, end):
-                row[cited[second]] += 1
+                row[cited[second]] += weight
     for article in range(len(counts)):
         for other in range(article):
             counts[article, other] = counts[other, article]

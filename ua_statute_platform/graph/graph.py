@@ -50,6 +50,11 @@ class Graph:
         return (self.cases % FOLDS).astype(np.int8)
 
     @property
+    def inner_folds(self) -> NDArray[np.int8]:
+        """Folds of cases that are independent of `folds`, for tuning inside the training data."""
+        return (self.cases // FOLDS % FOLDS).astype(np.int8)
+
+    @property
     def years(self) -> NDArray[np.int64]:
         return self.dates.astype("datetime64[Y]").astype(np.int64) + 1970
 

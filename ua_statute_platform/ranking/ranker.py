@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol, Self
 
 import numpy as np
@@ -22,10 +22,21 @@ class Training:
     """MᵀM: co-citations, with each article's degree on the diagonal. Across years, a weighted sum of them."""
     decisions: Graph | None = None
     """The decisions that were counted. Every protocol gives them; counts summed across years come without."""
+    looks_ahead: bool = False
+    """What will be scored comes after these decisions, so tuning should hold out the latest and not a random part."""
 
     @classmethod
-    def of(cls, decisions: Graph) -> Self:
-        return cls(decisions.articles, count_cocitations(decisions), decisions)
+    def of(cls, decisions: Graph, looks_ahead: bool = False) -> Self:
+        return cls(decisions.articles, count_cocitations(decisions), decisions, looks_ahead)
+
+    def without(self, held_out: NDArray[np.bool_]) -> Self:
+        """Less some of the decisions. Counts are whole numbers, so taking theirs away leaves no trace of them."""
+        assert self.decisions is not None
+        counts = (
+            self.counts - count_cocitations(self.decisions.take(held_out)) if held_out.any() else self.counts.view()
+        )
+        counts.flags.writeable = False
+        return replace(self, counts=counts, decisions=self.decisions.take(~held_out))
 
     @property
     def degrees(self) -> NDArray[np.float64]:

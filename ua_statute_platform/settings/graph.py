@@ -44,7 +44,7 @@ class EvaluationSettings(SettingsGroup):
     """The protocols of `evaluation_metrics`. `paper-fixed` needs other years, so it comes with the study."""
 
     rankers: Several[str] = Field(
-        ("common_neighbours", "adamic_adar", "adamic_adar_candidate", "degree", "random"), min_length=1
+        ("common_neighbours", "adamic_adar", "adamic_adar_candidate", "ease", "degree", "random"), min_length=1
     )
     """The rankers to evaluate: these, `blend`, or your own as `package.module:Class`."""
 

@@ -1,0 +1,79 @@
+"""`evaluate`: rankers scored on an edge list taken as one snapshot."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pyarrow as pa
+
+from ..errors import InputError
+from ..graph.articles import Article
+from ..graph.edges import graph_from_edges
+from ..graph.graph import Graph
+from ..graph.snapshot import vocabulary
+from ..ranking.catalogue import ranker_class
+from ..settings import Settings, load_settings
+from ..sources.inputs import Inputs
+from ..sources.reading import OnRejected, read_edges
+from .metrics import metric_table, prediction_units, standard_breakdowns
+from .protocols import FORWARD, PAPER_FIXED, Protocol, protocol_named
+from .running import run_protocol, why_not_evaluated
+
+
+def evaluate(
+    edges: Inputs,
+    protocol: str = "strict",
+    rankers: Sequence[str] | None = None,
+    settings: Mapping[str, Any] | None = None,
+    *,
+    breakdowns: bool = False,
+    on_rejected: OnRejected = None,
+) -> pa.Table:
+    """Rows as in `evaluation_metrics`, with the `decisions` that each ranker scored and the vocabulary's `articles`.
+
+    `edges` is a path, several paths, or a pandas or Arrow table with `decision_id`, `date` or `year`, `code` and
+    `article`. An unreadable row goes to `on_rejected`; without one it is an error.
+    """
+    chosen = load_settings(overrides={**(settings or {}), **({"rankers": rankers} if rankers else {})})
+    rules = protocol_named(protocol)
+    for name in chosen.rankers:
+        ranker_class(name)
+    snapshot = _snapshot(_graph(edges, rules, chosen, on_rejected), rules, chosen)
+    if note := why_not_evaluated(snapshot, rules, chosen):
+        raise InputError(f"{note}\nmin_citations is {chosen.min_citations}; a small graph needs a lower one")
+
+    outcomes = run_protocol(snapshot, rules, chosen.rankers, chosen)
+    groups = {
+        scored: (prediction_units(scored), standard_breakdowns(scored, snapshot.degrees) if breakdowns else [])
+        for scored in {outcome.scored for outcome in outcomes.values()}
+    }
+    tables = []
+    for name, outcome in outcomes.items():
+        table = metric_table(rules.name, name, outcome.ranks, *groups[outcome.scored])
+        for column, size in (("decisions", len(outcome.scored)), ("articles", len(snapshot.articles))):
+            table = table.append_column(column, pa.repeat(size, len(table)))
+        tables.append(table)
+    return pa.concat_tables(tables)
+
+
+def _graph(edges: Inputs, protocol: Protocol, settings: Settings, on_rejected: OnRejected) -> Graph:
+    rows = read_edges(edges, settings, on_rejected)
+    if protocol in (FORWARD, PAPER_FIXED) and rows["adjudication_date"].null_count:
+        raise InputError(f"{protocol.name} needs a date or a year for every edge")
+    return graph_from_edges(rows, settings.include_constitution)
+
+
+def _snapshot(graph: Graph, protocol: Protocol, settings: Settings) -> Graph:
+    only = _frequent_in_fixed_years(graph.under(protocol.identity), settings) if protocol is PAPER_FIXED else None
+    return protocol.snapshot(graph, settings, only)
+
+
+def _frequent_in_fixed_years(graph: Graph, settings: Settings) -> set[Article]:
+    fixed = set(graph.articles)
+    for year in settings.fixed_years:
+        fixed.intersection_update(vocabulary(graph.take(graph.years == year), settings))
+    if not fixed:
+        years = " and ".join(map(str, settings.fixed_years))
+        raise InputError(
+            f"no article reaches min_citations ({settings.min_citations}) in {years}: set fixed_years or min_citations"
+        )
+    return fixed
