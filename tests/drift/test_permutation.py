@@ -54,7 +54,7 @@ def test_p_values_of_unchanged_articles_are_uniform_and_their_drift_is_the_floor
 def test_one_changed_article_among_500_survives_the_correction():
     rng = np.random.default_rng(1)
     articles, _ = findings([draw(rng, direction(rng, 1.5))] + [draw(rng) for _ in range(499)])
-    assert list(articles.index[articles.flagged]) == [0]
+    assert list(articles.index[articles.drifted]) == [0]
 
 
 def test_boilerplate_does_not_drift():
@@ -69,8 +69,8 @@ def test_a_change_of_style_is_the_corpus_drift_and_net_drift_sees_past_it():
     style = direction(rng, 1.5)
     own = [direction(rng, 1.5) for _ in range(8)] + [0] * 32
     articles, groups = findings([draw(rng, style + shift) for shift in own])
-    assert articles.flagged.all()
-    assert list(articles.index[articles.net_flagged]) == list(range(8))
+    assert articles.drifted.all()
+    assert list(articles.index[articles.net_drifted]) == list(range(8))
     assert groups.p_value["all"] < 0.001
     assert groups.drift["all"] > 20 * groups.noise_floor["all"]
 

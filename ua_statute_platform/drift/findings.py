@@ -64,7 +64,7 @@ def _article_rows(
             **verdict._asdict(),
             "uncorrected_p_value": verdict.p_value,
             "p_value": p_value,
-            "flagged": bool(p_value <= error_rate),
+            "drifted": bool(p_value <= error_rate),
             "snippets_from": len(each.before),
             "snippets_to": len(each.after),
             "mrr_from": mrr_from,
@@ -73,7 +73,7 @@ def _article_rows(
     if len(samples) >= LEAST_ARTICLES_FOR_NET:
         net = judge_articles(net_of_shared_shift(list(samples.values())), error_rate)
         for row, verdict, p_value in zip(rows.values(), net, holm([each.p_value for each in net]), strict=True):
-            row.update(net_drift=verdict.drift, net_p_value=p_value, net_flagged=bool(p_value <= error_rate))
+            row.update(net_drift=verdict.drift, net_p_value=p_value, net_drifted=bool(p_value <= error_rate))
     return rows
 
 
@@ -82,7 +82,7 @@ def _group_row(samples: Sequence[Samples], rows: Sequence[Row]) -> Row:
     ranked = [row for row in rows if row["mrr_from"] is not None]
     return {
         "articles": len(rows),
-        "flagged": sum(row["flagged"] for row in rows),
+        "drifted": sum(row["drifted"] for row in rows),
         **{f"mean_{name}": np.mean([row[name] for row in rows]) for name in measures},
         **judge_group(samples)._asdict(),
         "mrr_articles": len(ranked),

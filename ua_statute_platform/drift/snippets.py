@@ -45,7 +45,7 @@ def sample_citations(
     citations.create_view("drift_citations")
     decisions.select("doc_id, cause_num").create_view("drift_decisions")
     sizes = {"articles": settings.drift_articles, "snippets": settings.drift_snippets, "oversampling": OVERSAMPLING}
-    return sql.execute(SAMPLE, {"year": year, **sizes}).to_arrow_table()
+    return sql.sql(SAMPLE, params={"year": year, **sizes}).to_arrow_table()
 
 
 def cut_snippets(sample: pa.Table, read_texts: Callable[[list[str]], pa.Table], settings: SnippetSettings) -> list[str]:
