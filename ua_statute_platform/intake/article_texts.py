@@ -1,7 +1,8 @@
 """An article's title and text on a day."""
 
 from collections import defaultdict
-from datetime import date
+from datetime import date, timedelta
+from itertools import pairwise
 from typing import NamedTuple
 
 from ..store.store import Store
@@ -47,9 +48,28 @@ class ArticleTexts:
 
     def find(self, code: str, edition: str | None, article: str, day: date) -> ArticleText | None:
         """The text in force on the day, else the nearest one of that edition. With no edition, of any."""
-        held = [each for each in self._wordings.get((code, article), ()) if not edition or each.edition == edition]
-        if not held:
-            return None
+        held = self._held(code, edition, article)
+        return self._nearest(held, day) if held else None
+
+    def during(
+        self, code: str, edition: str | None, article: str, first: date, last: date
+    ) -> list[tuple[date, ArticleText]]:
+        """Each answer that `find` gives from `first` to `last`, with the day from which it does."""
+        held = self._held(code, edition, article)
+        spans = sorted((each.first_day, each.last_day) for each in held if each.first_day and each.last_day)
+        edges = [day for span in spans for day in span]
+        edges += [ended + (begun - ended) // 2 for (_, ended), (begun, _) in pairwise(spans)]
+        turns = {edge + timedelta(days=step) for edge in edges if edge < last for step in (0, 1)} | {*edges, first}
+        answers: list[tuple[date, ArticleText]] = []
+        for day in sorted(turns) if held else ():
+            if first <= day <= last and (answer := self._nearest(held, day)) != (answers[-1][1] if answers else None):
+                answers.append((day, answer))
+        return answers
+
+    def _held(self, code: str, edition: str | None, article: str) -> list[_Wording]:
+        return [each for each in self._wordings.get((code, article), ()) if not edition or each.edition == edition]
+
+    def _nearest(self, held: list[_Wording], day: date) -> ArticleText:
         nearest = min(held, key=lambda each: each.days_from(day))
         title, text = self._titles[nearest.row].as_py(), self._texts[nearest.row].as_py()
         return ArticleText(title, text, in_force=nearest.days_from(day) == 0)

@@ -29,4 +29,5 @@ _WORDINGS = """
 
 def wordings(sql: duckdb.DuckDBPyConnection, files: Iterable[Path]) -> pa.Table:
     """A text ends where the next begins, and one that reads the same on two successive dates held between them."""
-    return scan(sql, files).query("texts", _WORDINGS).to_arrow_table()
+    sql.register("texts", scan(sql, files))
+    return sql.execute(_WORDINGS).to_arrow_table()

@@ -5,18 +5,14 @@ import re
 from bs4.dammit import UnicodeDammit
 
 from ..errors import InputError
+from ..extraction.readability import error_phrase
 from .pages import page_text
 from .rtf import rtf_text
 
-OVERLOADED = "Сервер перевантажений запитами"
-STALE_LINK = "Невірне або застаріле посилання"
-CAPTCHA = "Введіть суму цифр"
-ERROR_PHRASES = (OVERLOADED, STALE_LINK, CAPTCHA)
-ERROR_PAGE_CHARACTERS = 3000
-"""The register's error pages are about 2 KB. A longer text with one of their phrases is quoting it."""
-
 _RTF = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?=\{\\rtf)")
 _HTML = re.compile(r"\s*<(?:[!?]|[a-z][a-z0-9]*[\s/>])", re.IGNORECASE)
+_STRAY_NULS = 3
+"""Real decisions have one here and there; a binary file has many."""
 _SITE_HEADER = "table#info"
 """What the register's site puts above a decision. Its category names cite articles that the court did not."""
 
@@ -35,10 +31,10 @@ def decision_text(data: bytes) -> str:
         text = rtf_text(data[start.end() :])
     else:
         text = decode(data)
-        if "\0" in text.rstrip("\0"):
-            raise InputError("not RTF, HTML or text")
         if is_html(text):
             text = page_text(text, without=_SITE_HEADER)
+        elif text.rstrip("\0").count("\0") > _STRAY_NULS:
+            raise InputError("not RTF, HTML or text")
     if phrase := error_phrase(text):
         raise ErrorPageError(phrase)
     if not text or text.isspace():
@@ -47,16 +43,12 @@ def decision_text(data: bytes) -> str:
 
 
 def decode(data: bytes) -> str:
-    return UnicodeDammit(data, user_encodings=["utf-8", "cp1251"]).unicode_markup or ""
+    return (UnicodeDammit(data, user_encodings=["utf-8", "cp1251"]).unicode_markup or "") if data else ""
+
+
+def is_rtf(data: bytes) -> bool:
+    return bool(_RTF.match(data))
 
 
 def is_html(text: str) -> bool:
     return bool(_HTML.match(text))
-
-
-def error_phrase(text: str) -> str | None:
-    """The phrase that shows the text to be one of the register's error pages."""
-    if len(text) > ERROR_PAGE_CHARACTERS:
-        return None
-    words = " ".join(text.split()).casefold()
-    return next((phrase for phrase in ERROR_PHRASES if phrase.casefold() in words), None)

@@ -12,14 +12,13 @@ _UNSEEN = "title, script, style, noscript, xml"
 _RAISED = 'sup, span[style*="vertical-align"][style*="super"]'
 
 
-def page_text(markup: str, *, without: str = _UNSEEN, within: str = "body") -> str:
-    """The text of the first element that matches `within`, else of the body, less those that match `without`."""
+def page_text(markup: str, *, without: str = _UNSEEN) -> str:
+    """The text of the body, less the elements that match the selector `without`."""
     page = LexborHTMLParser(markup)
-    root = page.css_first(within) or page.body
     unseen = {node.mem_id for node in page.css(f"{_UNSEEN}, {without}")}
     superscripts = {node.mem_id for node in page.css(_RAISED)}
     pieces: list[str] = []
-    waiting: list[LexborNode | None] = [root]
+    waiting: list[LexborNode | None] = [page.body]
     while waiting:
         node = waiting.pop()
         if node is None:

@@ -86,7 +86,7 @@ class _Reader:
             elif not self._enter_or_leave(token["brace"]):
                 break
         # Some writers forget a closing brace, but none stops in mid-word.
-        if self._outer and not self._data.rstrip().endswith(b"}"):
+        if self._outer and not self._data.rstrip(b"\0 \r\n").endswith(b"}"):
             raise InputError("the RTF is cut short")
         # Characters beyond the basic plane arrive as two halves.
         return "".join(self._pieces).encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")

@@ -1,0 +1,74 @@
+"""`fetch register`: the yearly dumps, which list the decisions but hold no texts."""
+
+import shutil
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import closing
+from typing import Any
+
+import pandas as pd
+
+from ..errors import InputError
+from ..intake.ingesting import ingest
+from ..settings import Settings
+from ..settings.platform import running_year
+from ..store.home import Home, HomePath
+from .history import History, Request, fetching, with_request
+from .host import Host, UnavailableError
+from .portal import Dump, download_dump, find_dump
+
+UNPUBLISHED = "not published"
+COUNTS = ("added", "replaced", "withdrawn", "rejected")
+
+
+def fetch_register(
+    years: Collection[int] | None = None, home: HomePath = None, settings: Mapping[str, Any] | None = None
+) -> pd.DataFrame:
+    """Download and ingest the dumps of these years of receipt (by default all) that are new. A row a dump."""
+    place = Home.create(home)
+    chosen = place.settings(settings)
+    request = Request.of(chosen.years if years is None else years)
+    with fetching(place) as history:
+        history.dump_requests = with_request(history.dump_requests, request)
+        history.addresses["portal_url"] = chosen.portal_url
+        report = take_dumps(request.covered(), place, chosen, history)
+    absent = report.year[report.dump == UNPUBLISHED].tolist()
+    # The running year's first dump comes some days into January.
+    if absent and (absent != [running_year()] or len(report) == 1):
+        others = "; the other years were taken" if len(absent) < len(report) else ""
+        raise InputError(f"{chosen.portal_url} lists no dump for {', '.join(map(str, absent))}{others}")
+    return report
+
+
+def take_dumps(years: Iterable[int], home: Home, settings: Settings, history: History) -> pd.DataFrame:
+    rows = []
+    with closing(Host(settings.portal_url, settings, settings.requests_per_second)) as portal:
+        for year in years:
+            try:
+                dump = find_dump(portal, year)
+                row: dict[str, object] = {"dump": "unchanged" if dump else UNPUBLISHED}
+                if dump and history.dump_versions.get(year) != dump.version:
+                    row = {"dump": "downloaded", **_take(portal, dump, home, settings)}
+            except UnavailableError as error:
+                raise InputError(
+                    f"the dump of {year} could not be fetched: {error}\n"
+                    f"Run the command again to go on, or download edrsr_data_{year}.zip yourself and ingest it."
+                ) from error
+            if dump:
+                history.dump_versions[year] = dump.version
+                history.save(home)
+            rows.append({"year": year, **dict.fromkeys(COUNTS, 0), **row})
+    return pd.DataFrame(rows, columns=["year", "dump", *COUNTS])
+
+
+def _take(portal: Host, dump: Dump, home: Home, settings: Settings) -> dict[str, int]:
+    folder = home.downloads / dump.name.removesuffix(".zip")
+    for superseded in set(folder.glob("*")) - {folder / dump.version}:
+        shutil.rmtree(superseded)
+    path = download_dump(portal, dump, folder, settings.max_download_mb)
+    try:
+        report = ingest([path], home, settings.model_dump())
+    except InputError:
+        shutil.rmtree(folder)  # Kept, a damaged download would fail every later call.
+        raise
+    shutil.rmtree(folder)
+    return {name: getattr(report, name) for name in COUNTS}

@@ -1,0 +1,75 @@
+"""What the user has asked of the register, which the daily refresh repeats, and which dumps were taken."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Self
+
+from filelock import Timeout
+from pydantic import BaseModel
+
+from ..errors import InputError
+from ..settings.platform import running_year
+from ..store.files import write_text
+from ..store.home import Home
+
+
+class AlreadyFetchingError(InputError):
+    pass
+
+
+class Request(BaseModel):
+    years: list[int]
+    onward: bool
+    """It reached the running year, and so stands for the years to come too."""
+    sample: int | None = None
+
+    @classmethod
+    def of(cls, years: Collection[int], sample: int | None = None) -> Self:
+        if not years or min(years) > running_year():
+            raise InputError(f"no year up to {running_year()} was asked for")
+        return cls(years=sorted(set(years)), onward=max(years) >= running_year(), sample=sample)
+
+    def covered(self) -> list[int]:
+        """The years that it stands for today."""
+        later = range(self.years[-1] + 1, running_year() + 1) if self.onward else ()
+        return [year for year in (*self.years, *later) if year <= running_year()]
+
+
+class History(BaseModel):
+    dump_requests: list[Request] = []
+    text_requests: list[Request] = []
+    dump_versions: dict[int, str] = {}
+    addresses: dict[str, str] = {}
+    """The address settings last used, so that a refresh never turns to a host that the user did not choose."""
+
+    @staticmethod
+    def file(home: Home) -> Path:
+        return home.downloads / "register.json"
+
+    @classmethod
+    def load(cls, home: Home) -> Self:
+        return cls.model_validate_json(cls.file(home).read_bytes()) if cls.file(home).exists() else cls()
+
+    def save(self, home: Home) -> None:
+        write_text(self.file(home), self.model_dump_json(indent=1))
+
+
+def with_request(requests: list[Request], latest: Request) -> list[Request]:
+    return [*(request for request in requests if request != latest), latest]
+
+
+def samples_by_year(requests: list[Request]) -> dict[int, int | None]:
+    """The years that the requests cover, each with the sample size of the latest one."""
+    return dict(sorted({year: request.sample for request in requests for year in request.covered()}.items()))
+
+
+@contextmanager
+def fetching(home: Home) -> Iterator[History]:
+    """The history, for one fetch at a time: two would double the load on the register."""
+    try:
+        held = home.lock("fetch").acquire(blocking=False)
+    except Timeout as error:
+        raise AlreadyFetchingError(f"another fetch is running in {home.root}") from error
+    with held:
+        yield History.load(home)
