@@ -39,7 +39,7 @@ class Bm25:
         lengths = counts.matrix.sum(axis=1).astype(np.float64)
         saturation = k1 * (1 - b + b * lengths / (lengths.mean() if lengths.any() else 1))
         holders = np.diff(weights.indptr)
-        idf = np.log1p((len(lengths) - holders + 0.5) / (holders + 0.5)).astype(np.float32)
+        idf = inverse_frequency(holders, len(lengths))
         weights.data /= weights.data + saturation.astype(np.float32)[weights.indices]
         weights.data *= np.repeat(idf, holders)
         return cls(analyser, counts, idf, weights)
@@ -50,13 +50,7 @@ class Bm25:
 
     def scores(self, queries: sparse.csr_array) -> NDArray[np.float32]:
         """Every text's score, a row a query."""
-        queries = queries.astype(np.float32).sorted_indices()  # one order of addition, so equal queries tie exactly
-        rows = np.zeros((queries.shape[0], self.weights.shape[0]), np.float32)
-        postings = self.weights
-        _accumulate(
-            queries.indptr, queries.indices, queries.data, postings.indptr, postings.indices, postings.data, rows
-        )
-        return rows
+        return weighted_sums(queries, self.weights)
 
     def top(self, queries: sparse.csr_array, k: int) -> Hits:
         """The k best texts of each query, on all cores and without holding all scores."""
@@ -64,6 +58,18 @@ class Bm25:
         with ThreadPoolExecutor(pa.cpu_count()) as pool:
             parts = list(pool.map(lambda start: top_k(self.scores(queries[start : start + QUERIES_A_TASK]), k), starts))
         return Hits(np.vstack([part.positions for part in parts]), np.vstack([part.scores for part in parts]))
+
+
+def inverse_frequency(holders: NDArray[np.number], texts: int) -> NDArray[np.float32]:
+    return np.asarray(np.log1p((texts - holders + 0.5) / (holders + 0.5)), np.float32)
+
+
+def weighted_sums(queries: sparse.csr_array, postings: sparse.csc_array) -> NDArray[np.float32]:
+    """`queries @ postings.T`, dense."""
+    queries = queries.astype(np.float32).sorted_indices()  # one order of addition, so equal queries tie exactly
+    rows = np.zeros((queries.shape[0], postings.shape[0]), np.float32)
+    _accumulate(queries.indptr, queries.indices, queries.data, postings.indptr, postings.indices, postings.data, rows)
+    return rows
 
 
 @numba.njit(cache=True, nogil=True)

@@ -119,8 +119,7 @@ def _scan(
                 word = slots[slot] = np.int64(words)
                 words += 1
                 hashes[word], last_entry[word], bounds[words] = digest, -1, bounds[word] + length
-                for step in range(length):
-                    spellings[bounds[word] + step] = letters[start + step]
+                spellings[bounds[word] : bounds[words]] = letters[start : start + length]
                 if 2 * words > len(slots):
                     slots = _hash_table(hashes[:words])
             if last_entry[word] < ends[text]:

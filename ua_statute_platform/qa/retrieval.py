@@ -1,0 +1,82 @@
+"""Running retrievers over one state, and noting where the gold lands."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from ..settings import Settings
+from ..store.tables.housing import HOUSING_RANKS, HOUSING_RUNS
+from ..text.top import Hits, top_k
+from .corpus import Corpus
+from .overlap import gold_overlap
+from .retrievers import RETRIEVERS, Search
+from .scoring import steps
+
+DEPTH = 1000
+
+
+class Retrieved(NamedTuple):
+    """Rows of `housing_ranks` and `housing_runs`, with the state's column."""
+
+    ranks: pa.Table
+    runs: pa.Table
+
+
+def retrieve(
+    questions: pa.Table,
+    passages: pa.Table,
+    retrievers: Sequence[str],
+    examples: pa.Table,
+    settings: Settings,
+    cache: Path,
+) -> Retrieved:
+    """`questions` and `passages` are those of one state."""
+    state, asked = questions["state"][0].as_py(), questions["question"].to_pylist()
+    corpus = Corpus(passages, settings)
+    search = Search(state, corpus, sorted(set(asked)), examples, settings, cache)
+    gold_ids = questions["gold"].to_pylist()
+    gold = list(map(corpus.positions, gold_ids))
+    facts = {
+        "question_idx": questions["question_idx"],
+        "cluster": questions["cluster"],
+        "missing_gold": [len(ids) - len(found) for ids, found in zip(gold_ids, gold, strict=True)],
+        "question_gold_overlap": gold_overlap(corpus.plain, asked, gold),
+        "gold_answer_overlap": gold_overlap(corpus.plain, questions["answer"].fill_null("").to_pylist(), gold),
+    }
+    ranks, runs = [], []
+    for name in retrievers:
+        hits = _search(search, name, asked)
+        ids, found = corpus.ids[hits.positions], np.isfinite(hits.scores)
+        first, last = zip(*_gold_ranks(ids, found, gold_ids), strict=True)
+        rows, places = np.nonzero(found)
+        ranked = {**facts, "first_gold_rank": list(first), "last_gold_rank": list(last)}
+        run = {
+            "question_idx": questions["question_idx"].take(rows),
+            "rank": places + 1,
+            "statute_idx": ids[found],
+            "score": hits.scores[found],
+        }
+        for tables, table, columns in ((ranks, HOUSING_RANKS, ranked), (runs, HOUSING_RUNS, run)):
+            size = len(columns["question_idx"])
+            labels = {"state": pa.repeat(state, size), "retriever": pa.repeat(name, size)}
+            tables.append(pa.table({**labels, **columns}, schema=table.whole_schema))
+    return Retrieved(pa.concat_tables(ranks), pa.concat_tables(runs))
+
+
+def _search(search: Search, retriever: str, asked: Sequence[str]) -> Hits:
+    score = RETRIEVERS[retriever](search)
+    parts = [top_k(score(some), DEPTH) for some in steps(search.questions)]
+    row_of = {question: row for row, question in enumerate(search.questions)}
+    return Hits(*(np.vstack(arrays)[[row_of[question] for question in asked]] for arrays in zip(*parts, strict=True)))
+
+
+def _gold_ranks(
+    ids: NDArray[np.int64], found: NDArray[np.bool_], gold: Sequence[Sequence[int]]
+) -> Iterator[tuple[int | None, int | None]]:
+    for ranked, kept, wanted in zip(ids, found, gold, strict=True):
+        ranks = (np.flatnonzero((ranked[:, None] == wanted).any(axis=1) & kept) + 1).tolist()
+        yield min(ranks, default=None), ranks[-1] if len(ranks) == len(wanted) else None

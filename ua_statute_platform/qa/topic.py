@@ -1,0 +1,47 @@
+"""`topical`: find the part of the code that the questions are about, then tell its sections apart. Uses no labels.
+
+The constants were chosen on other states than the stand-in's (`benchmarks/housing_development.py`).
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ..text.bm25 import Bm25, inverse_frequency
+from ..text.top import top_k
+from .corpus import Corpus
+from .scoring import Scores, relative, steps
+
+REACH = 30
+"""A section's evidence fades by 1/e over this many of its neighbours."""
+CORE = 100
+"""The sections of highest prior, among which a term's rarity is measured again."""
+
+
+@dataclass(frozen=True)
+class Topic:
+    index: Bm25
+    prior: Scores
+    """From 0 to 1 for each passage: how well its neighbourhood matches the questions as a whole."""
+    emphasis: Scores
+    """For each term, what turns its idf into the geometric mean of that in the code and that in the topic."""
+
+    @classmethod
+    def of(cls, corpus: Corpus, questions: Sequence[str]) -> Self:
+        index, order = corpus.headed, corpus.reading_order
+        evidence = np.zeros(len(order))
+        for some in steps(sorted(set(questions))):
+            evidence += (relative(index.scores(index.queries(some))) ** 2).sum(axis=0)
+        fading = np.exp(-np.abs(np.arange(-5 * REACH, 5 * REACH + 1)) / REACH)
+        prior = np.empty(len(order), np.float32)
+        prior[order] = np.convolve(evidence[order], fading)[5 * REACH : -5 * REACH]
+        core = top_k(prior[None], CORE).positions[0]
+        local_idf = inverse_frequency(index.counts.matrix[core].sign().sum(axis=0), len(core))
+        return cls(index, relative(prior), np.sqrt(local_idf / index.idf))
+
+    def scores(self, questions: Sequence[str]) -> Scores:
+        queries = self.index.queries(questions)
+        queries.data *= self.emphasis[queries.indices]
+        return relative(self.index.scores(queries)) + self.prior
