@@ -29,5 +29,6 @@ _WORDINGS = """
 
 def wordings(sql: duckdb.DuckDBPyConnection, files: Iterable[Path]) -> pa.Table:
     """A text ends where the next begins, and one that reads the same on two successive dates held between them."""
-    sql.register("texts", scan(sql, files))
-    return sql.execute(_WORDINGS).to_arrow_table()
+    spans = scan(sql, files).query("texts", _WORDINGS)
+    assert spans is not None
+    return spans.to_arrow_table()

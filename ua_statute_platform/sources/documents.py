@@ -1,8 +1,7 @@
 """One document's bytes to its text. The register serves RTF and HTML under the same names, so the bytes decide."""
 
+import logging
 import re
-
-from bs4.dammit import UnicodeDammit
 
 from ..errors import InputError
 from ..extraction.readability import error_phrase
@@ -15,6 +14,9 @@ _STRAY_NULS = 3
 """Real decisions have one here and there; a binary file has many."""
 _SITE_HEADER = "table#info"
 """What the register's site puts above a decision. Its category names cite articles that the court did not."""
+
+# Its warning about undecodable bytes names no file, and would land amid a command's own messages.
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 class ErrorPageError(InputError):
@@ -43,7 +45,9 @@ def decision_text(data: bytes) -> str:
 
 
 def decode(data: bytes) -> str:
-    return (UnicodeDammit(data, user_encodings=["utf-8", "cp1251"]).unicode_markup or "") if data else ""
+    from bs4.dammit import UnicodeDammit  # A tenth of a second that readers of tables need not pay.
+
+    return UnicodeDammit(data, user_encodings=["utf-8", "cp1251"]).unicode_markup or ""
 
 
 def is_rtf(data: bytes) -> bool:

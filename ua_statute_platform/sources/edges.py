@@ -12,7 +12,7 @@ from ..codes.catalogue import CODES
 from ..codes.names import find_edition
 from .chunks import Chunk
 from .dates import DateReader
-from .statutes import _article as article_number
+from .statutes import article_number
 from .values import DATE_NAMES, ID_NAMES, Columns, flag, justice_kind, word
 
 CODE_NAMES, ARTICLE_NAMES = ("code", "law_number"), ("article", "law_article")

@@ -48,14 +48,14 @@ def clean_statutes(chunk: Chunk, dates: DateReader) -> Chunk:
     )
     places = list(map(cache(_place), *(column.to_pylist() for column in given)))
     rows = {name: [place[index] for place in places] for index, name in enumerate(STATUTE_ROWS.names[:4])}
-    rows["article"] = columns.require(columns.distinct(["article"], _article, pa.string()), "article")
+    rows["article"] = columns.require(columns.distinct(["article"], article_number, pa.string()), "article")
     rows["title"] = columns.texts(["title"]).fill_null("")
     rows["text"] = columns.require(columns.strings(["text"], 64 * _MOST_KEPT), "text")
     table = pa.table(rows, STATUTE_ROWS).append_column("doc_id", pa.nulls(len(codes)))
     return chunk.refined(table, columns.problems, _MOST_KEPT)
 
 
-def _article(value: object) -> str:
+def article_number(value: object) -> str:
     number = _ARTICLE.fullmatch(word(value))
     return hyphenated(number[1]) if number else word(value)
 
