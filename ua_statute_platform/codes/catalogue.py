@@ -3,7 +3,7 @@
 import tomllib
 from dataclasses import dataclass, field
 from datetime import date
-from functools import cache, cached_property
+from functools import cached_property
 from importlib.resources import files
 from typing import Any
 
@@ -21,30 +21,27 @@ class Edition:
     end: date | None
     """The first day on which it was replaced or repealed."""
     highest: int
-    rada_ids: tuple[str, ...]
+    rada_ids: tuple[str, ...] = ()
+    inserted: tuple[str, ...] = field(default=(), repr=False)
+    """Numbers such as 173-2. The list may lack repealed and recent ones."""
+    known: frozenset[str] = field(init=False, repr=False)
+    """Those, and every whole number up to the highest."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "known", frozenset([*map(str, range(1, self.highest + 1)), *self.inserted]))
 
     def in_force(self, day: date) -> bool:
         return self.start <= day and (self.end is None or day < self.end)
 
     @cached_property
     def articles(self) -> tuple[str, ...]:
-        """Every whole number up to the highest and the inserted articles known to us, in the code's order."""
-        whole = map(str, range(1, self.highest + 1))
-        return tuple(sorted([*whole, *self.inserted], key=article_order))
-
-    @cached_property
-    def known(self) -> frozenset[str]:
-        return frozenset(self.articles)
+        """The known articles in the code's order."""
+        return tuple(sorted(self.known, key=article_order))
 
     @cached_property
     def flattened(self) -> dict[str, str]:
         """Inserted articles by how they read once the superscript is lost."""
         return {article.replace("-", ""): article for article in self.inserted}
-
-    @property
-    def inserted(self) -> list[str]:
-        """Numbers such as 173-2. The list may lack repealed and recent ones."""
-        return _inserted_articles().get((self.code, self.name), [])
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,10 +74,9 @@ def _read(name: str) -> str:
     return files(__package__).joinpath(name).read_text("utf-8")
 
 
-@cache
-def _inserted_articles() -> dict[tuple[str, str], list[str]]:
+def _inserted_articles() -> dict[tuple[str, int], tuple[str, ...]]:
     rows = (line.split("\t") for line in _read("inserted_articles.tsv").splitlines() if not line.startswith("#"))
-    return {(code, edition): articles.split() for code, edition, articles in rows}
+    return {(code, int(edition)): tuple(articles.split()) for code, edition, articles in rows}
 
 
 def _code(abbreviation: str, entry: dict[str, Any]) -> Code:
@@ -95,6 +91,7 @@ def _code(abbreviation: str, entry: dict[str, Any]) -> Code:
             end,
             each["highest"],
             tuple(each["rada_ids"]),
+            _INSERTED.get((abbreviation, each["adopted"].year), ()),
         )
         for each, end in zip(listed, ends, strict=True)
     )
@@ -102,4 +99,5 @@ def _code(abbreviation: str, entry: dict[str, Any]) -> Code:
     return Code(abbreviation, entry["name"], entry["genitive"], editions, *spellings, entry.get("in_russian"))
 
 
+_INSERTED = _inserted_articles()
 CODES = {abbreviation: _code(abbreviation, entry) for abbreviation, entry in tomllib.loads(_read("codes.toml")).items()}

@@ -34,7 +34,9 @@ CODE_NAME = _any_of([spelling for code in _BY_PRECEDENCE for spelling in _spelli
 
 _NAMES = compile_folded("|".join(f"(?:{'|'.join(_spellings(code))})()" for code in _BY_PRECEDENCE))
 _BY_GENITIVE = {fold(code.genitive.removesuffix(" України")): code for code in CODES.values()}
-_NAME_ENDING = compile_folded(f'у?[ "]*(?:(?P<soviet>{SOVIET})|{UKRAINE})?[ (/-]*(?P<year>0000)?(?: *р[а-я]*)?[ .)]*')
+_NAME_ENDING = compile_folded(
+    f'у?[ "]*(?:(?P<soviet>{SOVIET})|{UKRAINE})?[ (/-]*(?:(?P<year>0000)(?: *р[а-я]*)?)?[ .)]*'
+)
 
 
 def code_at(folded: bytes) -> tuple[Code, int] | None:

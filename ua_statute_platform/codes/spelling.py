@@ -10,7 +10,6 @@ import unicodedata
 import numpy as np
 
 _ENCODING = "cp1251"
-_LAST_FOLDED = 0xFEFF
 _OTHER = "#"
 _OTHER_LETTER = "ъ"
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
@@ -41,7 +40,7 @@ def _table() -> np.ndarray[tuple[int], np.dtype[np.uint8]]:
     folded = {chr(point): chr(point) for point in range(0x20, 0x7F)}
     folded |= {char: _folded_letter(char) for char in map(chr, range(0x500)) if unicodedata.category(char)[0] == "L"}
     folded |= {char: sign for sign, chars in _SIGNS.items() for char in chars}
-    table = np.full(_LAST_FOLDED + 2, ord(_OTHER), np.uint8)
+    table = np.full(1 << 16, ord(_OTHER), np.uint8)
     table[list(map(ord, folded))] = list("".join(folded.values()).encode(_ENCODING))
     return table
 
@@ -50,10 +49,12 @@ _TABLE = _table()
 
 
 def fold(text: str) -> bytes:
-    points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
-    return _TABLE.take(points, mode="clip").tobytes()
+    units = text.encode("utf-16-le", "surrogatepass")
+    if len(units) != 2 * len(text):  # an emoji takes two units, and would shift every later offset
+        return fold(re.sub("[\U00010000-\U0010ffff]", _OTHER, text))
+    return _TABLE.take(np.frombuffer(units, np.uint16), mode="wrap").tobytes()
 
 
 def compile_folded(pattern: str) -> re.Pattern[bytes]:
-    """Compile a pattern for folded text. Its Cyrillic may be spelt naturally; `[а-я]` is any letter and «0» any digit."""
+    """Compile a pattern for folded text. Spell its Cyrillic naturally; `[а-я]` is any letter and «0» any digit."""
     return re.compile(re.sub("[Ѐ-ӿ]", lambda letter: _folded_letter(letter[0]), pattern).encode(_ENCODING))

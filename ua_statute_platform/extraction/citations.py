@@ -22,8 +22,8 @@ class Citation(NamedTuple):
 
 
 def read(text: str, day: datetime.date | None) -> Reading:
-    """Find a text's mentions and settle their acts. With no day, a code means its latest edition."""
-    reading = Reading(text, day or datetime.date.max)
+    """Find a text's mentions and settle their acts."""
+    reading = Reading(text, day)
     resolve_from_context(reading)
     return reading
 
@@ -32,6 +32,7 @@ def extract_citations(text: str, date: datetime.date | str | None = None) -> lis
     """Every mention of an article of a code or of the Constitution, in the text's order.
 
     The decision's date, a `date` or `YYYY-MM-DD`, picks each code's edition unless the text names one.
+    Without it the date in the text's header does, and failing that a code means its latest edition.
     """
     reading = read(text, _day(date))
     folded = reading.folded
@@ -39,7 +40,7 @@ def extract_citations(text: str, date: datetime.date | str | None = None) -> lis
         Citation(act.code, act.name, article, mention.start, mention.end, mention.implied)
         for mention in reading.mentions
         if isinstance(act := mention.act, Edition)
-        for article in read_articles(text, folded, *mention.numbers, act)
+        for article in read_articles(text, folded, mention.numbers_start, mention.numbers_end, act)
     ]
 
 

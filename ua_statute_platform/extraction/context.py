@@ -15,6 +15,7 @@ _NEIGHBOURS = 40
 _REACH = 1000
 """How many characters back a name still counts as what the text is talking about."""
 
+_OPEN = (None, Act.THIS_CODE)
 _SENTENCE_END = re.compile(r"\.(?<=[\w)»\"]{2}\.)\s*[А-ЯІЇЄҐ](?![А-ЯІЇЄҐ.])")
 _NAMED_CODE = compile_folded(WORD_START + NAMED_CODE)
 _NAME_HINT = compile_folded("к(?:одекс(?:ом|у|і|а)? +(?:укр|адм|зак)| укр)")
@@ -23,6 +24,8 @@ _BARE_CODE_WORD = compile_folded(CODE_WORD)
 _SPELT_OUT = fold("кодекс")
 _FIRST_NUMBER = compile_folded("[0^-]{0,12}")
 _STATES = compile_folded("(?:також +)?(?:передбач|[ву]станов|визнач|закріп|зазнач|регламент|врегульов|гарант)")
+_CHARGE = compile_folded(f"{WORD_START}за +(?:ч[ .]*0+ *ст|ст[ .]*[0-]+ *ч)")  # «за ч. 2 ст. 185 - два роки»
+_PENAL_CODES = ("КК", "КУпАП")
 _HEADING = re.compile(r"(?<=\n)Стаття\s+[\d-]+\.")
 _OTHER_NAME = compile_folded('закон[а-я]{0,2} +(?:укр|№|")|конвенц|статут|декрет|конституці')
 
@@ -31,16 +34,17 @@ def resolve_from_context(reading: Reading) -> None:
     """Settle each «цього Кодексу» and each mention with no act, where the text around it allows."""
     called_the_code: list[Edition | Act | None] = []  # looked for once, when first needed
     for place, mention in enumerate(reading.mentions):
+        if mention.act not in _OPEN:
+            continue
         if mention.act is None:
             mention.act = _act_of_bare(reading, place)
-            mention.implied = True
-        elif mention.act is Act.THIS_CODE:
-            bare = _BARE_CODE_WORD.match(reading.folded, mention.numbers[1])
+        else:
+            bare = _BARE_CODE_WORD.match(reading.folded, mention.numbers_end)
             if bare and not called_the_code:
                 called_the_code.append(_code_called_the_code(reading))
             meanings = (act for act in _antecedents(reading, place) if _could_hold(reading, mention, act))
             mention.act = (bare and called_the_code[0]) or next(meanings, None)
-            mention.implied = True
+        mention.implied = True
 
 
 def _code_called_the_code(reading: Reading) -> Edition | Act | None:
@@ -78,7 +82,7 @@ def _antecedents(reading: Reading, place: int) -> Iterator[Edition | Act | None]
     for each in _code_mentions(reading, place, -1):
         if each.end < horizon or _SENTENCE_END.search(text, each.end - 2, mention.start + 1):
             break
-        if each.implied or reading.folded.find(_SPELT_OUT, each.numbers[1], each.end) < 0:
+        if each.implied or reading.folded.find(_SPELT_OUT, each.numbers_end, each.end) < 0:
             yield each.act
         else:
             spelt_out.append(each.act)
@@ -89,6 +93,9 @@ def _antecedents(reading: Reading, place: int) -> Iterator[Edition | Act | None]
         yield following.act
     previous = next(_code_mentions(reading, place, -1), None)
     yield _last_code_named(reading, max(horizon, previous.end) if previous else horizon, mention.start)
+    # Low numbers are cited from several codes at once, so only a high one is evidence.
+    if len(_first_number(reading, mention)) > 2 and _is_code(shared := _act_with_same_number(reading, place)):
+        yield shared
     for step in (-1, 1):
         yield from (each.act for each in _code_mentions(reading, place, step))
 
@@ -101,23 +108,26 @@ def _opens_note(between: str) -> bool:
 def _could_hold(reading: Reading, mention: Mention, act: Edition | Act | None) -> bool:
     if not isinstance(act, Edition):
         return act is not None
-    start, end = mention.numbers
+    start, end = mention.numbers_start, mention.numbers_end
     articles = read_articles(reading.text, reading.folded, start, min(end, start + 200), act)
     return act.known.issuperset(articles) or all(int(each.partition("-")[0]) <= act.highest for each in articles)
 
 
 def _act_of_bare(reading: Reading, place: int) -> Edition | Act | None:
-    """The act that the neighbours give to the same number, else the one that the text is going through."""
+    """The act that neighbours give the same number, else the code of a charge, else the act under discussion."""
     mention = reading.mentions[place]
     heading = _HEADING.match(reading.text, mention.start)
     if reading.name_follows(mention):
         return None
-    number = _first_number(reading, mention)
-    nearby = reading.mentions[max(0, place - _NEIGHBOURS) : place + _NEIGHBOURS]
-    acts = {each.act for each in nearby if _first_number(reading, each) == number} - {None, Act.THIS_CODE}
-    if len(acts) == 1:
-        return acts.pop()
-    if not heading and not _STATES.match(reading.folded, mention.numbers[1]):
+    if shared := _act_with_same_number(reading, place):
+        return shared
+    charges = _CHARGE.finditer(reading.folded, max(0, mention.start - 20), mention.start + 20)
+    if any(charge.start() < mention.start < charge.end() for charge in charges):
+        near = (each for step in (1, -1) for each in _code_mentions(reading, place, step))
+        acts = (each.act for each in near if abs(each.start - mention.start) < _REACH)
+        if charged := next((act for act in acts if isinstance(act, Edition) and act.code in _PENAL_CODES), None):
+            return charged
+    if not heading and not _STATES.match(reading.folded, mention.numbers_end):
         return None
     previous = reading.mentions[place - 1] if place else None
     reach = max(0, mention.start - _REACH * (5 if heading else 1))
@@ -128,6 +138,14 @@ def _act_of_bare(reading: Reading, place: int) -> Edition | Act | None:
     return act if _could_hold(reading, mention, act) else None
 
 
+def _act_with_same_number(reading: Reading, place: int) -> Edition | Act | None:
+    number = _first_number(reading, reading.mentions[place])
+    nearby = reading.mentions[max(0, place - _NEIGHBOURS) : place + _NEIGHBOURS]
+    alike = (each for each in nearby if reading.text.startswith(number, each.numbers_start))
+    acts = {each.act for each in alike if each.act not in _OPEN and _first_number(reading, each) == number}
+    return acts.pop() if len(acts) == 1 else None
+
+
 def _first_number(reading: Reading, mention: Mention) -> str:
-    found = _FIRST_NUMBER.match(reading.folded, mention.numbers[0])
+    found = _FIRST_NUMBER.match(reading.folded, mention.numbers_start)
     return reading.text[slice(*found.span())] if found else ""

@@ -1,4 +1,4 @@
-"""The edition that the words after a code's name ask for: «1960 року», «в редакції, чинній до 15.12.2017»."""
+"""The dates in a text that pick an edition: «1960 року», «в редакції, чинній до 15.12.2017», the decision's own."""
 
 import re
 from datetime import date, timedelta
@@ -19,6 +19,14 @@ _CLAUSE_WORD = (
     "|далі[^()]{0,40}?(?=[,)]| [ву] )|№ *+0++(?: *+- *+[а-я0]++)?"
 )
 _CLAUSE = compile_folded(f"[ ,(-]*+(?:(?:{_CLAUSE_WORD})(?![а-я])[ ,.()-]*+){{0,16}}{_DATE}")
+_HEADER = 1000
+_WHOLE_DATE = compile_folded(f'(?<![0/.-])(?<!від )(?<!від)(?=.?00?[ ."]){_DATE}(?![/-])')
+
+
+def date_in_header(text: str, folded: bytes) -> date | None:
+    """The first whole date near the top, which is the decision's own unless «від» ties it to something else."""
+    days = (_date(found, text) for found in _WHOLE_DATE.finditer(folded, 0, _HEADER) if found["day"])
+    return next(filter(None, days), None)
 
 
 def named_edition(code: Code, text: str, folded: bytes, position: int) -> Edition | None:

@@ -4,18 +4,25 @@ from datetime import date
 
 from ..codes.spelling import compile_folded
 from .grammar import NUMBERS, ORDINAL, UNIT, WORD_START
-from .mentions import Reading
+from .mentions import UNMARKED_END, Reading
 
 # Points give their article away («п. 54.3» is in article 54), with or without a marker after them.
 _UNITS = compile_folded(f"(?=[чпаргк§]){WORD_START}(?:{UNIT}[ .]*+(?:{ORDINAL}[ ,і]*+)*+){{1,6}}(?:{NUMBERS}|(?=ст))")
+_LONGEST_LIST = 200
 
 
 def citation_spans(text: str) -> list[tuple[int, int]]:
     """Sorted, disjoint spans of every mention, of whatever act or of none, and of all numbered parts and points."""
     reading = Reading(text, date.max)
-    mentions = [(mention.start, mention.end) for mention in reading.mentions]
+    folded = reading.folded
+    spans = [(mention.start, mention.end) for mention in reading.mentions]
+    spans += [found.span() for found in _UNITS.finditer(folded)]
+    # A number before a code's name is hidden even where it is too doubtful to count as a citation.
+    for found in UNMARKED_END.finditer(folded):
+        before = folded[max(0, found.start() - _LONGEST_LIST) : found.start()]
+        spans.append((found.start() - len(before[len(before.rstrip(b"0 ,^-")) :].lstrip(b" ,^-")), found.end()))
     merged: list[tuple[int, int]] = []
-    for start, end in sorted([*mentions, *(found.span() for found in _UNITS.finditer(reading.folded))]):
+    for start, end in sorted(spans):
         if merged and start <= merged[-1][1]:
             merged[-1] = merged[-1][0], max(end, merged[-1][1])
         else:
@@ -25,7 +32,8 @@ def citation_spans(text: str) -> list[tuple[int, int]]:
 
 def mask_citations(text: str) -> str:
     """The text with spaces in place of its citations, so that offsets into it still hold."""
-    pieces, position = [], 0
+    pieces: list[str] = []
+    position = 0
     for start, end in citation_spans(text):
         pieces += text[position:start], " " * (end - start)
         position = end

@@ -11,7 +11,7 @@ from ..codes.catalogue import CODES, CONSTITUTION, Code, Edition
 from ..codes.names import code_at, code_misspelt
 from ..codes.spelling import compile_folded, fold
 from . import grammar
-from .editions import named_edition
+from .editions import date_in_header, named_edition
 from .grammar import LEADING_WORD, NAMED_CODE, NUMBERS, ORDINAL, OTHER_ACT, UNIT, WORD_START
 
 _LOOK_BACK = 300
@@ -19,11 +19,11 @@ _BROKEN_LIST = 30
 """How many characters of something else may interrupt a list before its code is named."""
 
 _MENTION = compile_folded(grammar.MENTION)
-_UNMARKED_END = compile_folded(f"0  *+(?=[а-я][ .а-я]){NAMED_CODE}")
+UNMARKED_END = compile_folded(f"0  *+(?=[а-я][ .а-я]){NAMED_CODE}")
 _UNMARKED_NUMBERS = compile_folded(f"(?P<unit>{WORD_START}{UNIT}[ .]*+)*+(?<![_№/]){NUMBERS}")
 _CUE = compile_folded(
     f"{WORD_START}(?:керуючись|руководствуясь|відповідно до|відповідності до|згідно(?: з| зі| із| до)?|підставі"
-    "|(?:передбачен|вимог|положен|норм)[а-я]{0,5}|за|[ст]|тс|[сc]?[тa]{1,2}а?т{1,3}[яіею]{1,2}(?:ми|й|х)?"
+    "|(?:передбачен|вимог|положен|норм)[а-я]{0,5}|за|[ст]|тс|[ст][ста]{2,6}[яіею]{1,2}(?:ми|х)?"
     "|ст[а-я]{1,6})[ .,:]*+$"
 )
 _LIST_GOES_ON = compile_folded(f"(?:[,;]|{WORD_START}(?:та|і)) *+$")
@@ -35,7 +35,6 @@ _ACT_BEFORE = compile_folded(
 _WORD_ENDING_IN_MARKER = compile_folded("(?<=[а-я])ст(?!\\.|атт)")  # «міст 5», «вести 5»
 _DIGIT = ord("0")
 _UKRAINE = fold(" України")
-_CODE_WORD = fold("кодекс")
 _TWO_FACED = {fold(code.abbreviation) for code in CODES.values() if code.in_russian}
 _ERAS = sorted({date.min, *(edition.start for code in CODES.values() for edition in code.editions)})
 """The days on which any code changed its edition."""
@@ -49,10 +48,19 @@ class Act(Enum):
     THIS_CODE = "«цього Кодексу»"
 
 
+_UNNAMED: dict[str | None, Act] = {
+    "law": Act.OTHER,
+    "other": Act.OTHER,
+    "other_code": Act.OTHER_CODE,
+    "this_code": Act.THIS_CODE,
+}
+
+
 @dataclass(slots=True)
 class Mention:
     start: int
-    numbers: tuple[int, int]
+    numbers_start: int
+    numbers_end: int
     end: int
     act: Edition | Act | None
     implied: bool = False
@@ -71,6 +79,12 @@ def _plain_meaning(name: bytes, era: date) -> Edition | None:
     return code.edition_on(era) if code and not _means_another_in_russian(name) else None
 
 
+def forget_names() -> None:
+    """Empty the extractor's only caches, as a benchmark must."""
+    _code_named.cache_clear()
+    _plain_meaning.cache_clear()
+
+
 def _means_another_in_russian(name: bytes) -> bool:
     return name.rstrip(_UKRAINE[1:2]) in _TWO_FACED
 
@@ -78,17 +92,17 @@ def _means_another_in_russian(name: bytes) -> bool:
 class Reading:
     """One text being read. `mentions` are in the text's order."""
 
-    def __init__(self, text: str, day: date) -> None:
+    def __init__(self, text: str, day: date | None) -> None:
         self.text = text
-        self.day = day
         self.folded = fold(text)
+        self.day = day or date_in_header(text, self.folded) or date.max
         self.mentions: list[Mention] = []
         self._waiting: list[Mention] = []  # the chain so far of mentions that touch and have met no act
         self._free = 0  # where the text that no earlier mention has claimed starts
         self._find()
 
     def _find(self) -> None:
-        folded, mentions, waiting, unmarked = self.folded, self.mentions, self._waiting, _UNMARKED_END.search
+        folded, mentions, waiting, unmarked = self.folded, self.mentions, self._waiting, UNMARKED_END.search
         era = _ERAS[bisect_right(_ERAS, self.day) - 1]
         position = 0
         for found in _MENTION.finditer(folded):
@@ -96,31 +110,31 @@ class Reading:
             if unmarked(folded, position, start):
                 self._find_unmarked(position, start)
             position = end
-            # Most mentions: a code's name straight after the last digit, and no chain to close.
-            numbers = found.span("numbers")
-            plain = found.lastgroup == "name" and not waiting and folded[numbers[1] - 2] == _DIGIT
-            if plain and (edition := _plain_meaning(found["name"], era)):
-                mentions.append(Mention(start, numbers, end, edition))
+            numbers_start, numbers_end = found.span("numbers")
+            kind = found.lastgroup
+            act = _plain_meaning(found["name"], era) if kind == "name" else _UNNAMED.get(kind)
+            # Most mentions: an act straight after the last digit, and no chain to close.
+            if act and not waiting and folded[numbers_end - 2] == _DIGIT:
+                mentions.append(Mention(start, numbers_start, numbers_end, end, act))
                 self._free = end
             else:
-                self._take(found)
+                self._take(found, act or (self.act_of(found) if kind != "numbers" else None))
         self._find_unmarked(position, len(folded))
         self._give_up_waiting()
 
-    def _take(self, found: re.Match[bytes]) -> None:
+    def _take(self, found: re.Match[bytes], act: Edition | Act | None) -> None:
         start, end = found.span()
         if self._waiting and self._waiting[-1].end != start:
             self._give_up_waiting()
-        act = self.act_of(found)
         if act is None and not self._waiting and _WORD_ENDING_IN_MARKER.match(self.folded, start):
             return
-        mention = Mention(start, found.span("numbers"), end, None)
+        mention = Mention(start, *found.span("numbers"), end, None)
         self.mentions.append(mention)
         self._waiting.append(mention)
         if act is None:
             return
         # In «ЦК ст. 15, ЦПК ст. 4» the name after the comma opens the next citation.
-        name = mention.numbers[1]
+        name = mention.numbers_end
         after_comma = self.folded[name - 2] != _DIGIT and _LIST_GOES_ON.search(self.folded, name - 4, name)
         if after_comma and (before := self._act_before()):
             self._close(before, self._trimmed(mention))
@@ -139,7 +153,7 @@ class Reading:
 
     def _trimmed(self, mention: Mention) -> int:
         """The end of a mention's last digit."""
-        return max(self.folded.rfind(digit, *mention.numbers) for digit in b"0^") + 1
+        return max(self.folded.rfind(digit, mention.numbers_start, mention.numbers_end) for digit in b"0^") + 1
 
     def _act_before(self) -> Edition | Act | None:
         """The act named just before the waiting chain: «Цивільним кодексом України (статті 15, 16)»."""
@@ -151,12 +165,12 @@ class Reading:
 
     def name_follows(self, mention: Mention) -> bool:
         """Whether a capitalised word, perhaps the name of an act that we do not know, follows the numbers."""
-        end = mention.numbers[1]
+        end = mention.numbers_end
         return self.text[end : end + 1].isupper() and not self.folded[self._trimmed(mention) : end].strip()
 
     def _find_unmarked(self, start: int, end: int) -> None:
         """Numbers that lack a marker: «…СК України, 12, 141 ЦПК України», «керуючись 12 ЦПК», «ч. 1 185 КК»."""
-        for ending in _UNMARKED_END.finditer(self.folded, start, end):
+        for ending in UNMARKED_END.finditer(self.folded, start, end):
             name = ending.start("name")
             window = max(start, name - _LOOK_BACK)
             lists = [each for each in _UNMARKED_NUMBERS.finditer(self.folded, window, name) if each.end() == name]
@@ -168,7 +182,7 @@ class Reading:
                 continue
             if self._waiting and first - self._waiting[-1].end > _BROKEN_LIST:
                 self._give_up_waiting()
-            self.mentions.append(Mention(first, (first, name), start, None))
+            self.mentions.append(Mention(first, first, name, start, None))
             self._waiting.append(self.mentions[-1])
             self._close(self.act_of(ending), start)
 
@@ -200,13 +214,10 @@ class Reading:
         return named or (code.editions[0] if soviet else code.edition_on(self.day))
 
     def _unnamed_act(self, found: re.Match[bytes]) -> Edition | Act | None:
-        if found.lastgroup == "this_code":
-            return Act.THIS_CODE
-        other = found["other"]
-        if not other or _CODE_WORD not in other:
-            return Act.OTHER if other else None
-        code = found.lastgroup == "ukraine" and code_misspelt(other)
-        return code.edition_on(self.day) if code else Act.OTHER_CODE
+        if found.lastgroup == "ukraine":
+            code = code_misspelt(found["other_code"])
+            return code.edition_on(self.day) if code else Act.OTHER_CODE
+        return Act.OTHER if found["other"] else _UNNAMED.get(found.lastgroup)
 
     def _is_russian_at(self, position: int) -> bool:
         words = self.text[max(0, position - 150) : position + 50].lower()

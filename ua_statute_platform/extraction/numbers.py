@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from ..codes.catalogue import Edition
 from ..codes.spelling import SUPERSCRIPTS, compile_folded, fold
-from .grammar import ASIDE, CONJUNCTION, DIVISION, ORDINAL, PART, POINT, RAISED, ROMAN, WORD_END
+from .grammar import ASIDE, CONJUNCTION, DIVISION, LETTER_AS_DIGIT, ORDINAL, PART, POINT, RAISED, ROMAN, WORD_END
 
 WIDEST_RANGE = 150
 """A wider one is a slip, or two articles joined by a dash, and stands for its ends alone."""
@@ -14,15 +15,18 @@ _DOTTED_POINTS = "ПК"
 _CRIMINAL_CODE = "КК"
 _ATTEMPT_AND_COMPLICITY = 30
 
+_DIGITS = f"(?:0++|{LETTER_AS_DIGIT})++"
 _JOINT = f" *+(?:-++|по(?![а-я])) *+|[./_+]| *+{RAISED} *+| *+\\((?=00?\\))|\\^(?=0)| ++|(?=\\^)"
 _TOKEN = compile_folded(
-    f"(?P<date>00\\.00\\.0000)|(?P<number>0++(?:(?:{_JOINT})(?:0++|\\^++(?!0))\\)?)*+)|(?P<comma>[,;]|{CONJUNCTION})"
+    f"(?P<date>00\\.00\\.0000)|(?P<number>{_DIGITS}(?:(?:{_JOINT})(?:{_DIGITS}|\\^++(?!0))\\)?)*+)"
+    f"|(?P<comma>[,;]|{CONJUNCTION})"
     f"|(?P<part>{PART})|(?P<point>{POINT})|(?P<division>{DIVISION})"
     f"|(?P<label>{ORDINAL}|{ASIDE}|(?:{ROMAN}|[а-я]){WORD_END})|[а-я]++"
 )
 _PLURAL_UNIT = compile_folded("ч[ .]*ч|п[ .]*п|[а-я]+(?:ами|ями|ах|ях|ів|ов|ей|ин)(?![а-я])")
 _PART_AHEAD = compile_folded(f" *{PART}")
 _COMPONENT = re.compile(f"([^0-9{SUPERSCRIPTS}]*)([0-9]+|[{SUPERSCRIPTS}]+)")
+_LETTER_DIGITS = re.compile("(?<=[0-9])[ЗОO]+|[ЗОO]+(?=[0-9])")
 _LOWERED = str.maketrans(SUPERSCRIPTS, "0123456789")
 _JOINTS = {"": " ", "+": " ", "-": "-", "--": "-", "по": "-", ".": ".", "/": ".", "(": "."}
 
@@ -35,7 +39,7 @@ Number = list[int]
 def read_articles(text: str, folded: bytes, start: int, end: int, edition: Edition) -> list[str]:
     """The distinct articles that the NUMBERS at this place stand for, in the order written."""
     known = edition.known
-    written = text[start:end].rstrip()
+    written = text[start:end].rstrip(" ,")
     if written in known:
         return [written]
     articles = []
@@ -45,7 +49,7 @@ def read_articles(text: str, folded: bytes, start: int, end: int, edition: Editi
             break
         articles.append(number)
         start += len(piece) + 1
-    return list(dict.fromkeys(articles))
+    return [*dict.fromkeys(articles)]
 
 
 def parse_articles(text: str, folded: bytes, start: int, end: int, edition: Edition) -> list[str]:
@@ -58,46 +62,59 @@ def parse_articles(text: str, folded: bytes, start: int, end: int, edition: Edit
 
 def _article_numbers(text: str, folded: bytes, start: int, end: int) -> Iterator[list[Component]]:
     """The numbers that are not those of parts, points or chapters: 15 and 263 in «15 ч. 2, 3, 263 ч. 1»."""
-    unit: re.Match[bytes] | None = None
-    article = last = 0
-    awaited = after_comma = leading = has_part = False
+    unit: _Unit | None = None
+    article = 0
+    after_comma = False
     for token in _TOKEN.finditer(folded, start, end):
         kind = token.lastgroup
         if kind == "number":
             components = _components(text[token.start() : token.end()])
-            if unit and components:
-                first = components[0][1]
-                if awaited or (len(components) > 1 and components[1][0] == "."):
-                    goes_on = True
-                elif has_part and _PART_AHEAD.match(folded, token.end(), end):
-                    goes_on = False
-                else:
-                    goes_on = last <= first <= _highest_next(unit, last, article, leading)
-                if goes_on:
-                    last, components = first, _after_unit(components)
+            if unit and components and unit.takes(components, token.end(), article):
+                components = _after_unit(components)
             if components:
-                unit, article, has_part = None, components[0][1], False
+                unit, article = None, components[0][1]
                 yield components
-            awaited = after_comma = False
+            after_comma = False
         elif kind in {"part", "point", "division"}:
-            if not awaited:
-                unit, leading, last = token, after_comma or not article or (leading and unit is not None), 0
-            awaited, has_part = True, has_part or (kind == "part" and not leading)
-        elif kind == "comma":
-            after_comma = True
-            awaited = awaited and token[0] in b",;"
-        elif kind == "label":
-            awaited = False
+            if not unit or not unit.awaits_number:
+                leading = after_comma or not article or bool(unit and unit.leading)
+                unit = _Unit(token, leading, (kind == "part" and not leading) or bool(unit and unit.follows_part))
+        elif kind:
+            after_comma = after_comma or kind == "comma"
+            if unit and token[0] not in b",;":
+                unit.awaits_number = False  # it was a word or a letter: «частиною першою», «п. а»
 
 
-def _highest_next(unit: re.Match[bytes], last: int, article: int, leading: bool) -> int:
-    """The highest number after «ч. 1,» or «п. 1,» that is one more part or point, rather than the next article."""
-    is_part = unit.lastgroup == "part"
-    if leading:
-        return 20 if is_part else 99
-    if _PLURAL_UNIT.match(unit.string, unit.start()):
-        return 20 if is_part else 39
-    return max(last + 1, min(article, 9 if is_part else 14))
+@dataclass(slots=True)
+class _Unit:
+    """A «ч.», «п.» or «глава» whose numbers are being read."""
+
+    word: re.Match[bytes]
+    leading: bool
+    """It belongs to the next article, as in «5, ч. 2 ст. 7», not to the last, as in «5 ч. 2»."""
+    follows_part: bool
+    """The last article has had its part, so a number with a part of its own is a new article."""
+    awaits_number: bool = True
+    last: int = 0
+
+    def takes(self, components: list[Component], end: int, article: int) -> bool:
+        """Whether the number that ends there is this unit's, rather than the next article."""
+        number = components[0][1]
+        if not self.awaits_number and not (len(components) > 1 and components[1][0] == "."):
+            if self.follows_part and _PART_AHEAD.match(self.word.string, end):
+                return False
+            if not self.last <= number <= self._highest(article):
+                return False
+        self.awaits_number, self.last = False, number
+        return True
+
+    def _highest(self, article: int) -> int:
+        is_part = self.word.lastgroup == "part"
+        if self.leading:
+            return 20 if is_part else 99
+        if _PLURAL_UNIT.match(self.word.string, self.word.start()):
+            return 20 if is_part else 39
+        return max(self.last + 1, min(article, 9 if is_part else 14))
 
 
 def _after_unit(components: list[Component]) -> list[Component]:
@@ -113,9 +130,13 @@ def _components(written: str) -> list[Component]:
         return [("", int(written))]
     return [
         (_joint(joint) if digits.isascii() else "^", int(digits.translate(_LOWERED)))
-        for joint, digits in _COMPONENT.findall(written)
+        for joint, digits in _COMPONENT.findall(_LETTER_DIGITS.sub(_as_digits, written))
         if len(digits) <= 6
     ]
+
+
+def _as_digits(letters: re.Match[str]) -> str:
+    return "".join("3" if letter == "З" else "0" for letter in letters[0])
 
 
 def _joint(written: str) -> str:
