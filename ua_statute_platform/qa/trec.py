@@ -26,5 +26,7 @@ def write_trec(questions: pa.Table, runs: pa.Table, folder: Path) -> None:
 def _write(path: Path, *fields: pa.Array | pa.ChunkedArray | str) -> None:
     columns = [pa.repeat(field, len(fields[0])) if isinstance(field, str) else field for field in fields]
     options = arrow_csv.WriteOptions(include_header=False, delimiter=" ", quoting_style="none")
+    # Without a header, Arrow's writer emits stray bytes for an empty first chunk.
+    rows = pa.table(columns, names=list(map(str, range(len(columns))))).combine_chunks()
     with replacing(path) as aside:
-        arrow_csv.write_csv(pa.table(columns, names=list(map(str, range(len(columns))))), aside, options)
+        arrow_csv.write_csv(rows, aside, options)
