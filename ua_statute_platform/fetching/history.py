@@ -27,7 +27,7 @@ class Request(BaseModel):
     @classmethod
     def of(cls, years: Collection[int], sample: int | None = None) -> Self:
         if not years or min(years) > running_year():
-            raise InputError(f"no year up to {running_year()} was asked for")
+            raise InputError(f"there is nothing to fetch: ask for years up to {running_year()}")
         return cls(years=sorted(set(years)), onward=max(years) >= running_year(), sample=sample)
 
     def covered(self) -> list[int]:

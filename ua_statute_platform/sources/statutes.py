@@ -19,7 +19,7 @@ from .values import Columns, word
 STATUTE_NAMES = {*STATUTE_ROWS.names, "rada_id"}
 _FINAL = "final"
 _ARTICLE = re.compile(rf"(?:ст(?:аття|\.)? ?)?({NUMBER})\.?", re.IGNORECASE)
-_MOST_KEPT = 1 << 20
+_LONGEST_TEXT = 64 << 20
 
 _Place = tuple[str, str, date | None, date | None]
 
@@ -50,9 +50,9 @@ def clean_statutes(chunk: Chunk, dates: DateReader) -> Chunk:
     rows = {name: [place[index] for place in places] for index, name in enumerate(STATUTE_ROWS.names[:4])}
     rows["article"] = columns.require(columns.distinct(["article"], article_number, pa.string()), "article")
     rows["title"] = columns.texts(["title"]).fill_null("")
-    rows["text"] = columns.require(columns.strings(["text"], 64 * _MOST_KEPT), "text")
+    rows["text"] = columns.require(columns.strings(["text"], _LONGEST_TEXT), "text")
     table = pa.table(rows, STATUTE_ROWS).append_column("doc_id", pa.nulls(len(codes)))
-    return chunk.refined(table, columns.problems, _MOST_KEPT)
+    return chunk.refined(table, columns.problems)
 
 
 def article_number(value: object) -> str:
