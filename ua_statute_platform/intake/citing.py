@@ -1,26 +1,31 @@
-"""A year's citations, a batch at a time, so that a refresh extracts only the batches that are new."""
+"""A year's citations, a batch at a time, so that a refresh extracts only the decisions that are new or changed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import duckdb
 import numpy as np
 import pyarrow as pa
-import xxhash
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 from numpy.typing import NDArray
+from xxhash import xxh3_64_hexdigest
 
 from ..errors import InputError
 from ..extraction.parallel import parallel_map
 from ..progress import progress
 from ..store.draft import Draft
 from ..store.files import write_parquet
-from ..store.home import Home
+from ..store.store import Store
 from ..store.tables.citations import CITATIONS, EXTRACTION_QUALITY
-from ..store.tables.unresolved import UNRESOLVED_BY_DECISION
+from ..store.tables.refreshing import EXTRACTED_VERSIONS, UNRESOLVED_BY_DECISION
 from .batches import batch_file, read_batch
 
-_TABLES = {"text": (CITATIONS, EXTRACTION_QUALITY, UNRESOLVED_BY_DECISION), "edges": (CITATIONS,)}
+_TABLES = {
+    "text": (EXTRACTED_VERSIONS, CITATIONS, EXTRACTION_QUALITY, UNRESOLVED_BY_DECISION),
+    "edges": (EXTRACTED_VERSIONS, CITATIONS),
+}
 _TEXTS_WORTH_WORKERS = 5000
 """Fewer take less time to extract than processes take to start."""
 
@@ -34,48 +39,75 @@ class _Part:
     digests: NDArray[np.uint64]
     days: NDArray[np.int32]
     targets: Sequence[Path]
+    earlier: Sequence[Path]
+    """The published files for this batch, if some of its decisions have since been withdrawn, replaced or redated."""
 
 
-def write_citations(home: Home, decisions: duckdb.DuckDBPyRelation, draft: Draft, version: str, year: int) -> int:
-    """Fill the draft from the ledger's rows for a year, and return how many texts had to be extracted."""
-    extracted = 0
-    for content, tables in _TABLES.items():
-        rows = decisions.filter(f"content = '{content}'").select("batch, digest, adjudication_date - DATE '1970-01-01'")
-        batches, digests, days = rows.order("batch, digest").fetchnumpy().values()
-        starts = np.unique(batches, return_index=True)[1]
-        parts = []
-        for start, end in zip(starts, [*starts[1:], len(batches)], strict=False):
-            members = digests[start:end], days[start:end].astype(np.int32)
-            identity = xxhash.xxh3_64_hexdigest(b"".join([version.encode(), *map(bytes, members)]))
-            name = f"{batches[start]:08d}-{identity}"
-            reused = [draft.reuse(table, name) for table in tables]
-            if not all(reused):
-                targets = [draft.path(table, name) for table in tables]
-                parts.append(_Part(batch_file(home, int(batches[start])), content, *members, targets))
-        count = sum(len(part.digests) for part in parts)
-        texts = count if content == "text" else 0
-        with progress(f"Citations of {year}", count) as advance:
-            for done in parallel_map(_write_part, parts, None if texts >= _TEXTS_WORTH_WORKERS else 1):
-                advance(done)
-        extracted += texts
-    return extracted
+def write_citations(store: Store, year: int, decisions: duckdb.DuckDBPyRelation, draft: Draft, version: str) -> int:
+    """Fill the draft from the ledger's rows for a year, and return how many decisions had to be read."""
+    read = 0
+    for content in _TABLES:
+        parts = list(_missing_parts(store, year, decisions, draft, version, content))
+        unread = sum(len(part.digests) for part in parts if not part.earlier) if content == "text" else 0
+        with progress(f"Citations of {year}", sum(len(part.digests) for part in parts)) as advance:
+            counts = parallel_map(_write_part, parts, None if unread >= _TEXTS_WORTH_WORKERS else 1)
+            for count, part in zip(counts, parts, strict=True):
+                read += count
+                advance(len(part.digests))
+    return read
+
+
+def _missing_parts(
+    store: Store, year: int, decisions: duckdb.DuckDBPyRelation, draft: Draft, version: str, content: str
+) -> Iterator[_Part]:
+    tables = _TABLES[content]
+    published = {file.name.rpartition("-")[0]: file.name for file in store.files(EXTRACTED_VERSIONS, year)}
+    rows = decisions.filter(f"content = '{content}'").select("batch, digest, adjudication_date - DATE '1970-01-01'")
+    batches, digests, days = rows.order("batch, digest").fetchnumpy().values()
+    numbers, starts = np.unique(batches, return_index=True)
+    for number, start, end in zip(numbers.tolist(), starts, [*starts[1:], len(batches)], strict=False):
+        members = digests[start:end], days[start:end].astype(np.int32)
+        family = f"{number:08d}-{content}-{version}"
+        name = f"{family}-{xxh3_64_hexdigest(b''.join(map(bytes, members)))}"
+        reused = [draft.reuse(table, name) for table in tables]
+        if not all(reused):
+            earlier = [store.folder(table, year) / published[family] for table in tables if family in published]
+            targets = [draft.path(table, name) for table in tables]
+            whole = earlier if all(map(Path.exists, earlier)) else []
+            yield _Part(batch_file(store.home, number), content, *members, targets, whole)
 
 
 def _write_part(part: _Part) -> int:
-    stored = read_batch(part.batch, part.digests)
-    if stored.num_rows != len(part.digests):
+    results = [_still_current(part)] if part.earlier else []
+    unread = np.setdiff1d(part.digests, results[0][0]["digest"].to_numpy()) if results else part.digests
+    if len(unread):
+        results.append(_read(part, unread))
+    for table, target, *rows in zip(_TABLES[part.content], part.targets, *results, strict=True):
+        write_parquet(target, table.schema, rows)
+    return len(unread)
+
+
+def _still_current(part: _Part) -> list[pa.Table]:
+    """The earlier rows of the decisions whose content and day are the same as then."""
+    tables = [pq.ParquetFile(file).read() for file in part.earlier]
+    digests, days = tables[0]["digest"].to_numpy(), tables[0]["adjudication_date"].cast(pa.int32()).to_numpy()
+    places = np.searchsorted(part.digests, digests).clip(max=len(part.digests) - 1)
+    same = tables[0]["doc_id"].filter((part.digests[places] == digests) & (part.days[places] == days))
+    return [table.filter(pc.is_in(table["doc_id"], same)) for table in tables]
+
+
+def _read(part: _Part, digests: NDArray[np.uint64]) -> list[pa.Table]:
+    stored = read_batch(part.batch, digests)
+    if stored.num_rows != len(digests):
         raise InputError(f"the batch {part.batch.name} lacks decisions that the ledger places in it")
     days = pa.array(part.days[np.searchsorted(part.digests, stored["digest"].to_numpy())], pa.date32())
-    decisions = pa.table({"doc_id": stored["doc_id"], "adjudication_date": days, "text": stored["body"]})
+    versions = stored.drop_columns("body").append_column("adjudication_date", days)
+    decisions = versions.drop_columns("digest").append_column("text", stored["body"])
     # Each kind has heavy imports that the other does not need.
     if part.content == "text":
         from ..extraction.batches import extract_batch
 
-        results: Sequence[pa.Table] = extract_batch(decisions)
-    else:
-        from .edge_lists import edge_citations
+        return [versions, *extract_batch(decisions)]
+    from .edge_lists import edge_citations
 
-        results = [edge_citations(decisions)]
-    for table, target, rows in zip(_TABLES[part.content], part.targets, results, strict=True):
-        write_parquet(target, table.schema, rows)
-    return len(part.digests)
+    return [versions, edge_citations(decisions)]

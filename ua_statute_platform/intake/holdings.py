@@ -12,7 +12,7 @@ from ..store.home import Home
 from ..store.store import Store
 from .batches import batch_file, read_batch
 from .ledger import look_up
-from .manifest import Manifest
+from .manifest import Manifest, Segment
 from .versions import LEDGER
 
 _TEXTS = pa.schema({"doc_id": pa.string(), "text": pa.string()})
@@ -36,9 +36,18 @@ def year_decisions(
 
 def read_texts(store: Store, year: int, doc_ids: Iterable[str] | pa.Array | pa.ChunkedArray) -> pa.Table:
     """`doc_id` and `text` of those of the decisions that have a text in the year, in the order asked for."""
-    home = store.home
     asked = pl.Series(doc_ids if isinstance(doc_ids, pa.Array | pa.ChunkedArray) else list(doc_ids)).cast(pl.String)
-    held, _ = look_up(home, Manifest.load(home).segments_of(year), asked)
+    while True:
+        segments = Manifest.load(store.home).segments_of(year)
+        try:
+            return _texts(store.home, segments, asked)
+        except FileNotFoundError:
+            if segments == Manifest.load(store.home).segments_of(year):
+                raise
+
+
+def _texts(home: Home, segments: list[Segment], asked: pl.Series) -> pa.Table:
+    held, _ = look_up(home, segments, asked)
     by_batch = held.filter(pl.col("content") == "text").group_by("batch").agg("digest")
     parts = [
         read_batch(batch_file(home, batch), wanted.to_numpy()).select(["doc_id", "body"]).rename_columns(_TEXTS.names)

@@ -42,7 +42,9 @@ def take_inbox(home: HomePath | Home = None, settings: Mapping[str, Any] | None 
     with home.lock("inbox"):
         for leftover in home.inbox.rglob(f".*{UNFINISHED}"):
             leftover.unlink()
-        seen = {file: stamp for file in files_under(home.inbox) if (stamp := _stamp(file))}
+        # What is taken is deleted, so a link to a folder elsewhere is not followed.
+        files = (file for file in files_under(home.inbox) if file.parent.resolve().is_relative_to(home.inbox.resolve()))
+        seen = {file: stamp for file in files if (stamp := _stamp(file))}
         whole = _whole(seen, home.settings(settings).inbox_quiet_seconds)
         report = take(whole, home, settings)
         left = _by_file(report.left, whole)

@@ -2,8 +2,10 @@
 
 import os
 import shutil
-from collections import Counter
-from collections.abc import Collection, Mapping
+from collections import Counter, deque
+from collections.abc import Collection, Generator, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -22,6 +24,8 @@ from .manifest import Manifest
 from .set_aside import SetAside, erase_withdrawn
 from .statutes import store_statutes
 from .transaction import Transaction, transaction
+
+_CHUNKS_AHEAD = 4
 
 
 @dataclass(frozen=True)
@@ -78,15 +82,18 @@ def take(inputs: Inputs, home: Home, settings: Mapping[str, Any] | None, size: i
     chosen = home.settings(settings)
     # While this folder exists an ingest is under way, or was cut short and may have left withdrawn rows set aside.
     scratch = home.scratch / "intake"
-    with transaction(home) as changes, progress("Ingesting", size) as advance:
+    with progress("Ingesting", size) as advance, transaction(home) as changes:
         if scratch.exists():
             erase_withdrawn(home)
             shutil.rmtree(scratch)
         scratch.mkdir(parents=True)
         try:
             intake = _Intake(home, chosen, changes, EdgeSpool(scratch), SetAside(scratch / "rejected.jsonl"))
-            for item in read_inputs(inputs, chosen, advance):
-                intake.take(item)
+            items = read_inputs(inputs, chosen, advance)
+            # A caller's own iterator stays on the caller's thread.
+            with closing(_read_ahead(items) if size else items) as stream:
+                for item in stream:
+                    intake.take(item)
             report = intake.finish()
         except BaseException:
             for file in scratch.glob("*.*"):
@@ -132,7 +139,10 @@ class _Intake:
         self._changes.commit()
         counts = self._changes.outcomes + self._articles
         return IngestReport(
-            *(counts[name] for name in ("added", "replaced", "unchanged", "withdrawn")),
+            counts["added"],
+            counts["replaced"],
+            counts["unchanged"],
+            counts["withdrawn"],
             self._aside.count,
             self._articles.total(),
             tuple(self._aside.examples),
@@ -172,6 +182,18 @@ class _Intake:
             self._unreadable = None
             for holder in (self._changes, self._edges, self._aside):
                 holder.abandon(failure.file)
+
+
+def _read_ahead(items: Iterator[Item]) -> Generator[Item, None, None]:
+    """Files are parsed on a second thread while what came before is committed."""
+    reader = ThreadPoolExecutor(1)
+    try:
+        coming = deque(reader.submit(next, items, None) for _ in range(_CHUNKS_AHEAD))
+        while item := coming.popleft().result():
+            coming.append(reader.submit(next, items, None))
+            yield item
+    finally:
+        reader.shutdown(cancel_futures=True)
 
 
 def _size_on_disk(inputs: Inputs) -> int | None:

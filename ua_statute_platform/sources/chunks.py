@@ -20,7 +20,7 @@ class Rejection:
     """The line of a JSON Lines file; the row of other tables, as a spreadsheet numbers it; None for a text file."""
     reason: str
     row: str | None = None
-    """What the row held, unless it was too large to keep."""
+    """What the row held in the columns that are read."""
     doc_id: str | None = None
 
     def __str__(self) -> str:
@@ -34,7 +34,7 @@ class Chunk:
     lines: NDArray[np.int64]
     rejected: list[Rejection] = field(default_factory=list)
 
-    def refined(self, rows: pa.Table, problems: Mapping[int, str], most_kept: int) -> "Chunk":
+    def refined(self, rows: pa.Table, problems: Mapping[int, str]) -> "Chunk":
         """The chunk with cleaned rows, which have a `doc_id`, in place of its own, less those that have a problem."""
         if not problems:
             return Chunk(self.file, rows, self.lines, self.rejected)
@@ -44,9 +44,7 @@ class Chunk:
             held = json.dumps(row, ensure_ascii=False, default=str)
             held_id = str(doc_id) if doc_id.is_valid else None
             line = int(self.lines[index])
-            rejected.append(
-                Rejection(self.file, line, problems[index], held if len(held) < most_kept else None, held_id)
-            )
+            rejected.append(Rejection(self.file, line, problems[index], held, held_id))
         good = np.ones(rows.num_rows, bool)
         good[bad] = False
         return Chunk(self.file, rows.filter(good), self.lines[good], sorted(rejected, key=lambda each: each.line or 0))

@@ -30,13 +30,13 @@ DECISION_NAMES = {*ID_NAMES, *DATE_NAMES, *TEXT_NAMES, *DECISION_ROWS.names, "st
 _LONGEST_URL = 2000
 
 
-def clean_decisions(chunk: Chunk, dates: DateReader, limits: IntakeSettings) -> Chunk:
+def clean_decisions(chunk: Chunk, dates: DateReader, limits: IntakeSettings, dates_needed: bool) -> Chunk:
     """The rows as DECISION_ROWS. A table with no date column holds texts whose metadata comes apart."""
     essential, rest = Columns(chunk, dates), Columns(chunk, dates)
     withdrawn = pc.invert(essential.distinct(["status"], flag, pa.bool_()).fill_null(True))
     rows = {
         "doc_id": essential.ids().cast(pa.string()),
-        "date_publ": essential.moments(["date_publ"]),
+        "date_publ": rest.moments(["date_publ"]),
         "withdrawn": withdrawn,
         "adjudication_date": rest.days(DATE_NAMES),
         "receipt_date": rest.days(["receipt_date"]),
@@ -46,14 +46,14 @@ def clean_decisions(chunk: Chunk, dates: DateReader, limits: IntakeSettings) -> 
         "synthetic": rest.distinct(["synthetic"], flag, pa.bool_()).fill_null(False),
         "text": _texts(rest, limits),
     }
-    if rest.has(DATE_NAMES):
+    if rest.has(DATE_NAMES) and dates_needed:
         rest.require(rows["adjudication_date"], "adjudication_date")
-    else:
+    elif dates_needed:
         rest.require(rows["text"], "text and no adjudication_date")
     # A withdrawal must take effect whatever else is wrong with its row.
     problems = {index: reason for index, reason in rest.problems.items() if not withdrawn[index].as_py()}
     table = pa.table(rows, schema=DECISION_ROWS)
-    return chunk.refined(table, problems | essential.problems, limits.max_text_mb * MEGABYTE // 4)
+    return chunk.refined(table, problems | essential.problems)
 
 
 def _texts(columns: Columns, limits: IntakeSettings) -> pa.Array:

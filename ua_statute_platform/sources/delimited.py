@@ -70,7 +70,7 @@ def _find_header(file: InputFile, wanted: Collection[str]) -> _Header | None:
     if best and (twice := [name for name in best.places if best.names.count(name) > 1]):
         raise InputError(f"{file.name} has two columns named {twice[0]}")
     if not best and b"\0" in start:
-        raise InputError(f"{file.name} is not UTF-8 text: save it as CSV in UTF-8")
+        raise InputError(f"{file.name} is in no format that is read: save it as CSV in UTF-8, JSON Lines or Parquet")
     return best
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from datetime import date
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -20,7 +21,7 @@ EDGE_NAMES = {*ID_NAMES, *DATE_NAMES, *CODE_NAMES, *ARTICLE_NAMES, "edition", "c
 NAMES = pa.dictionary(pa.int32(), pa.string())
 
 _YEAR_IN_PATH = re.compile(r"year[_=-]?(\d{4})(?:/[^/]*|(?!\d)[^/]*)$", re.IGNORECASE)
-_LONGEST_KEPT_ROW = 1 << 16
+_article_number = lru_cache(maxsize=1 << 16)(article_number)
 
 
 def clean_edges(chunk: Chunk, dates: DateReader) -> Chunk:
@@ -40,7 +41,7 @@ def clean_edges(chunk: Chunk, dates: DateReader) -> Chunk:
         "synthetic": lambda: columns.distinct(["synthetic"], flag, pa.bool_()),
     }
     rows |= {name: read() for name, read in optional.items() if columns.has([name])}
-    return chunk.refined(pa.table(rows), columns.problems, _LONGEST_KEPT_ROW)
+    return chunk.refined(pa.table(rows), columns.problems)
 
 
 def resolve_codes(edges: pa.Table) -> pa.Table:
@@ -61,7 +62,8 @@ def resolve_codes(edges: pa.Table) -> pa.Table:
     editions = pa.DictionaryArray.from_arrays(np.zeros(len(codes), np.int32), [""])
     if found:
         places = codes.indices.to_numpy()
-        days = edges["adjudication_date"].fill_null(date.max).cast(pa.int32()).to_numpy()
+        dates = edges["adjudication_date"]
+        days = (dates.fill_null(date.max) if dates.null_count else dates).cast(pa.int32()).to_numpy()
         periods = np.searchsorted(pa.array(changes).cast(pa.int32()).to_numpy(), days, "right") - 1
         by_period = [found.get(place, [None] * len(changes)) for place in range(len(names))]
         editions = _named(
@@ -71,7 +73,7 @@ def resolve_codes(edges: pa.Table) -> pa.Table:
         written = articles.dictionary.to_pylist()
         ukrainian = np.array([place in found for place in range(len(names))])[places]
         articles = _named(
-            [*written, *map(article_number, written)], articles.indices.to_numpy() + ukrainian * len(written)
+            [*written, *map(_article_number, written)], articles.indices.to_numpy() + ukrainian * np.int32(len(written))
         )
     if "edition" in edges.column_names:
         stated = pc.dictionary_encode(edges["edition"]).combine_chunks()
@@ -83,4 +85,4 @@ def resolve_codes(edges: pa.Table) -> pa.Table:
 
 def _named(names: list[str], places: np.ndarray) -> pa.DictionaryArray:
     merged = pa.array(names, pa.string()).dictionary_encode()
-    return pa.DictionaryArray.from_arrays(merged.indices.to_numpy()[places], merged.dictionary, safe=False)
+    return pa.DictionaryArray.from_arrays(merged.indices.to_numpy().take(places), merged.dictionary, safe=False)

@@ -1,7 +1,7 @@
 """Whatever a user hands over, told apart by kind and read as one stream."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, groupby
@@ -73,13 +73,22 @@ class _InMemory:
 
 Rows = Decisions | Edges | Statutes
 Item = Rows | Skipped | Failure
-_CLEANERS: dict[type[Rows], Callable[[Chunk, DateReader], Chunk]] = {Edges: clean_edges, Statutes: clean_statutes}
+_Cleaners = dict[type[Rows], Callable[[Chunk, DateReader], Chunk]]
 
 
 def read_inputs(
-    inputs: Inputs, limits: IntakeSettings, advance: Callable[[float], None] = lambda size: None
-) -> Iterator[Item]:
+    inputs: Inputs,
+    limits: IntakeSettings,
+    advance: Callable[[float], None] = lambda size: None,
+    *,
+    dates_needed: bool = True,
+) -> Generator[Item, None, None]:
     """`advance` is told of the bytes on disk as they are read."""
+    cleaners: _Cleaners = {
+        Decisions: partial(clean_decisions, limits=limits, dates_needed=dates_needed),
+        Edges: clean_edges,
+        Statutes: clean_statutes,
+    }
     for is_text, group in groupby(_sources(inputs, limits, advance), _is_text_file):
         if is_text:
             yield from map(Decisions, read_text_files(group, limits))
@@ -89,9 +98,11 @@ def read_inputs(
                 yield source
                 continue
             try:
-                yield from _read(source, limits)
+                yield from _read(source, limits, cleaners)
             except InputError as error:
                 yield Failure(source.name, str(error))
+            except (pa.ArrowException, OverflowError, UnicodeError) as error:
+                yield Failure(source.name, f"{source.name} cannot be read: {str(error).splitlines()[0][:200]}")
 
 
 def each_input(inputs: Inputs) -> Iterable[Any]:
@@ -122,16 +133,16 @@ def _is_text_file(source: object) -> bool:
     return name.suffix == ".rtf" or (name.suffix in TEXT_SUFFIXES and name.stem.isdigit())
 
 
-def _read(source: InputFile | _InMemory, limits: IntakeSettings) -> Iterator[Item]:
+def _read(source: InputFile | _InMemory, limits: IntakeSettings, cleaners: _Cleaners) -> Iterator[Item]:
     if not isinstance(source, InputFile):
-        return _read_rows(source, read_in_memory(source.table, source.name, _WANTED), limits)
+        return _read_rows(source, read_in_memory(source.table, source.name, _WANTED), cleaners)
     suffix = source.plain_name.suffix
     if source.plain_name.name in _DUMP_DICTIONARIES and not source.named:
         return iter([])
     if suffix in TEXT_SUFFIXES and not _is_table(source, limits):
         return _read_document(source, limits)
     if suffix in TABLE_SUFFIXES | TEXT_SUFFIXES or source.named:
-        return _read_rows(source, read_table(source, _WANTED, limits), limits)
+        return _read_rows(source, read_table(source, _WANTED, limits), cleaners)
     return iter([Skipped(source.name, f"{source.name} is not a table or a text")])
 
 
@@ -153,16 +164,15 @@ def _read_document(file: InputFile, limits: IntakeSettings) -> Iterator[Item]:
         yield Skipped(file.name, f"{file.name} is not named by a decision's id")
 
 
-def _read_rows(source: object, chunks: Iterator[Chunk], limits: IntakeSettings) -> Iterator[Item]:
+def _read_rows(source: object, chunks: Iterator[Chunk], cleaners: _Cleaners) -> Iterator[Item]:
     first = next(chunks)
     kind, dates = _kind(first), DateReader(first.file)
     if kind is None:
         passing = isinstance(source, InputFile) and not source.named and not first.rejected
         yield (Skipped if passing else Failure)(first.file, _why_not(source, first))
         return
-    clean = _CLEANERS.get(kind) or partial(clean_decisions, limits=limits)
     for chunk in chain([first], chunks):
-        yield kind(clean(chunk, dates))
+        yield kind(cleaners[kind](chunk, dates))
 
 
 def _kind(chunk: Chunk) -> type[Rows] | None:
@@ -172,7 +182,8 @@ def _kind(chunk: Chunk) -> type[Rows] | None:
     )
     if is_statute_table(columns):
         return Statutes
-    if has_text:
+    # An edge list may quote the words of each citation.
+    if has_text and ("doc_id" in columns or not (has_code and has_article)):
         return Decisions if has_id else None
     if has_code or has_article:
         return Edges if has_id and has_code and has_article else None

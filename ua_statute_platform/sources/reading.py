@@ -41,14 +41,21 @@ def read_edges(inputs: Inputs, settings: IntakeSettings | None = None, on_reject
     parts = [part for part in parts if part.num_rows] or parts
     if len({part["doc_id"].type for part in parts}) > 1:
         parts = [part.set_column(0, "doc_id", part["doc_id"].cast(pa.string())) for part in parts]
-    return pa.concat_tables(parts, promote_options="default").unify_dictionaries()
+    edges = pa.concat_tables(parts, promote_options="default")
+    del parts
+    # A column at a time, and giving memory back, since each is copied.
+    for place, field in enumerate(edges.schema):
+        if pa.types.is_dictionary(field.type):
+            edges = edges.set_column(place, field, edges[place].unify_dictionaries())
+            pa.default_memory_pool().release_unused()
+    return edges
 
 
 def _chunks(
     inputs: Inputs, kind: type[Decisions | Edges], limits: IntakeSettings, on_rejected: OnRejected
 ) -> Iterator[Chunk]:
     passed_over: str | None = f"there is no file with {_HELD[kind]}"
-    for item in read_inputs(inputs, limits):
+    for item in read_inputs(inputs, limits, dates_needed=False):
         if isinstance(item, Failure):
             raise InputError(item.message)
         if isinstance(item, Skipped):

@@ -46,11 +46,14 @@ class Columns:
         if pa.types.is_floating(values.type):
             return self.require(self.distinct([name], _exact_id, pa.int64()), name)
         text = self.strings([name])
-        if pc.all(pc.match_substring_regex(text, r"^(0|[1-9][0-9]{0,17})$")).as_py():
-            return self.require(text.cast(pa.int64()), name)
-        self.note(pc.match_substring_regex(text, r"^\d[.,]\d+[eE]\+\d+$"), f"{name} was rounded by a spreadsheet")
-        text = pc.replace_substring_regex(text, r"^(\d+)\.0+$", r"\1")
-        return self.require(_nulled(text, pc.is_in(pc.ascii_lower(text), pa.array(sorted(_MISSING)))), name)
+        if not _all_integers(text):
+            rounded = pc.match_substring_regex(text, r"^\d[.,]\d+[eE]\+\d+$")
+            self.note(rounded, f"{name} was rounded by a spreadsheet")
+            text = pc.replace_substring_regex(text, r"^(\d+)\.0+$", r"\1")
+            text = _nulled(text, pc.is_in(pc.ascii_lower(text), pa.array(sorted(_MISSING))))
+            if not _all_integers(text):
+                return self.require(text, name)
+        return self.require(text.cast(pa.int64()), name)
 
     def strings(self, names: Sequence[str], longest: int = LONGEST_NAME) -> pa.Array:
         """Short texts, trimmed; null where empty."""
@@ -107,7 +110,9 @@ class Columns:
         if not pa.types.is_dictionary(kind):
             return pa.array(parsed, kind).take(encoded.indices)
         merged = pa.array(parsed, kind.value_type).dictionary_encode()
-        return pa.DictionaryArray.from_arrays(merged.indices.take(encoded.indices), merged.dictionary, safe=False)
+        same = len(merged.dictionary) == len(parsed)
+        indices = encoded.indices.cast(pa.int32()) if same else merged.indices.take(encoded.indices)
+        return pa.DictionaryArray.from_arrays(indices, merged.dictionary, safe=False)
 
     def _find(self, names: Sequence[str]) -> tuple[str, pa.Array]:
         rows = self._chunk.rows
@@ -151,6 +156,13 @@ def flag(value: object) -> bool:
     if (text := word(value).lower()) in _FLAGS:
         return _FLAGS[text]
     return bool(whole_number(value, 1))
+
+
+def _all_integers(text: pa.Array) -> bool:
+    """007 is not one: it would not come back as it was written."""
+    padded = pc.and_(pc.starts_with(text, "0"), pc.not_equal(text, "0"))
+    plain = pc.and_not(pc.and_(pc.ascii_is_decimal(text), pc.less(pc.binary_length(text), 19)), padded)
+    return bool(pc.all(plain, min_count=0).as_py())
 
 
 def _exact_id(value: float) -> int:
