@@ -3,10 +3,12 @@
 import argparse
 from collections.abc import Collection
 from functools import partial
+from itertools import product
 from tempfile import TemporaryDirectory
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from sentence_transformers import SentenceTransformer
 
 from ua_statute_platform.drift.comparison import IDENTITY, measure_drift, pair_samples
@@ -14,8 +16,11 @@ from ua_statute_platform.drift.findings import Article, find_drift
 from ua_statute_platform.drift.snippets import cut_snippets
 from ua_statute_platform.intake.holdings import read_texts
 from ua_statute_platform.intake.ingesting import ingest
-from ua_statute_platform.orchestration.running import run
 from ua_statute_platform.settings import Settings
+from ua_statute_platform.stages.building import build_partition
+from ua_statute_platform.stages.drift import DRIFT_EMBEDDINGS_STAGE
+from ua_statute_platform.stages.planning import with_needs
+from ua_statute_platform.store.engine import connect
 from ua_statute_platform.store.home import Home
 from ua_statute_platform.store.store import Store
 from ua_statute_platform.store.tables.drift import DRIFT_EMBEDDINGS
@@ -23,6 +28,12 @@ from ua_statute_platform.synthetic.corpus import Corpus
 from ua_statute_platform.synthetic.tables import decisions, reworded_articles
 
 YEARS = (2012, 2024)
+FORMULA = " Це підтверджено електронними доказами."
+
+
+def restyle(batch: pa.Table) -> pa.Table:
+    texts = pc.replace_substring(batch["text"], "\n", f"{FORMULA}\n")
+    return batch.drop_columns("text").append_column("text", texts)
 
 
 def print_findings(articles: pd.DataFrame, planted: Collection[Article]) -> None:
@@ -49,7 +60,8 @@ def compare_with_plain(store: Store, settings: Settings, articles: set[Article])
         find_drift(pair_samples(before, after, articles), YEARS, settings.drift_error_rate, {}).articles.to_pandas()
         for before, after in (fast, plain)
     )
-    agreeing = ((ours.drifted == theirs.drifted) & (ours.net_drifted == theirs.net_drifted)).sum()
+    verdicts = ["drifted", "net_drifted"]
+    agreeing = (ours[verdicts].astype(bool) == theirs[verdicts].astype(bool)).all(axis=1).sum()
     print(
         f"plain encode: the same verdicts on {agreeing} of {len(ours)} articles ({theirs.drifted.sum()} flagged); "
         f"drifts differ by at most {(ours.drift - theirs.drift).abs().max():.5f}"
@@ -61,18 +73,24 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--articles", type=int, default=defaults.drift_articles)
     parser.add_argument("--snippets", type=int, default=defaults.drift_snippets)
+    parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--reworded", type=int, default=15)
-    parser.add_argument("--restyled", action="store_true", help="change the neutral sentences of all decisions too")
+    parser.add_argument("--restyled", action="store_true", help="end every line of the later year with a formula")
     parser.add_argument("--plain", type=int, default=20, help="how many articles are embedded by plain encode too")
     options = parser.parse_args()
 
-    corpus = Corpus.plain(decisions=6000, reworded=options.reworded, restyled_from=2018 if options.restyled else None)
+    corpus = Corpus.plain(seed=options.seed, decisions=6000, reworded=options.reworded)
     planted = reworded_articles(corpus)
-    sizes = {"drift_articles": options.articles, "drift_snippets": options.snippets}
+    settings = Settings(drift_articles=options.articles, drift_snippets=options.snippets)
     with TemporaryDirectory() as home:
-        ingest(decisions(corpus, YEARS), home)
-        run(home, select="+drift_embeddings", settings=sizes)
-        found = measure_drift(*YEARS, home, sizes)
+        ingest(decisions(corpus, YEARS[:1]), home)
+        later = decisions(corpus, YEARS[1:])
+        ingest(map(restyle, later) if options.restyled else later, home)
+        store = Store(Home.existing(home))
+        with connect(store.home.scratch, settings) as sql:
+            for stage, year in product(with_needs([DRIFT_EMBEDDINGS_STAGE]), YEARS):
+                build_partition(stage, store, settings, year, sql)
+        found = measure_drift(*YEARS, home)
         articles = found.articles.to_pandas().set_index(IDENTITY)
         print_findings(articles, planted)
         print(
@@ -82,7 +100,7 @@ def main() -> None:
             # The verdicts likeliest to flip: the weakest findings, and the unflagged articles nearest to one.
             by_evidence = articles.sort_values(["uncorrected_p_value", "drift"], ascending=[True, False]).index
             first = max(articles.drifted.sum() - options.plain // 4, 0)
-            compare_with_plain(Store(Home.existing(home)), defaults, set(by_evidence[first : first + options.plain]))
+            compare_with_plain(store, settings, set(by_evidence[first : first + options.plain]))
 
 
 if __name__ == "__main__":

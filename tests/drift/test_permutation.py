@@ -75,6 +75,14 @@ def test_a_change_of_style_is_the_corpus_drift_and_net_drift_sees_past_it():
     assert groups.drift["all"] > 20 * groups.noise_floor["all"]
 
 
+def test_a_style_that_moves_articles_unequally_is_no_drift_of_their_own():
+    rng = np.random.default_rng(6)
+    style = direction(rng, 2)
+    own = [direction(rng, 3) for _ in range(4)] + [0] * 56
+    articles, _ = findings([draw(rng, style + rng.normal(size=DIMENSIONS) / 8 + shift) for shift in own])
+    assert list(articles.index[articles.net_drifted]) == list(range(4))
+
+
 def test_a_code_that_moves_is_told_from_one_that_does_not():
     rng = np.random.default_rng(3)
     shift = direction(rng, 0.5)

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..store.tables.drift import EMBEDDING_DRIFT, GROUP_DRIFT
-from .permutation import Samples, holm, judge_articles, judge_group, net_of_shared_shift
+from .permutation import Samples, holm, judge_articles, judge_group, judge_net
 
 Article = tuple[str, str, str]
 """Code, edition and number."""
@@ -71,7 +71,7 @@ def _article_rows(
             "mrr_to": mrr_to,
         }
     if len(samples) >= LEAST_ARTICLES_FOR_NET:
-        net = judge_articles(net_of_shared_shift(list(samples.values())), error_rate)
+        net = judge_net(list(samples.values()), error_rate)
         for row, verdict, p_value in zip(rows.values(), net, holm([each.p_value for each in net]), strict=True):
             row.update(net_drift=verdict.drift, net_p_value=p_value, net_drifted=bool(p_value <= error_rate))
     return rows

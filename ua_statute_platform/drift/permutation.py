@@ -2,8 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,18 @@ class Samples:
     after: Floats
     decisions: Sequence[str] = ()
 
+    @property
+    def sizes(self) -> tuple[int, int]:
+        return len(self.before), len(self.after)
+
+    @property
+    def shift(self) -> Floats:
+        return np.asarray(self.after.mean(0) - self.before.mean(0))
+
+    @property
+    def drift(self) -> float:
+        return float(cosine_distance(self.before.mean(0), self.after.mean(0)))
+
 
 class Verdict(NamedTuple):
     drift: float
@@ -39,22 +52,19 @@ def cosine_distance(first: Floats, second: Floats) -> Floats:
     return np.asarray(np.maximum(1 - (first * second).sum(-1) / lengths, 0))
 
 
-def shuffles_needed(tests: int, error_rate: float) -> int:
-    """Holm's method multiplies the least p-value by the number of tests, so a fixed 999 could flag none of 200."""
-    return math.ceil(HEADROOM * tests / error_rate / SHUFFLES_A_BLOCK) * SHUFFLES_A_BLOCK
+def judge_articles(articles: Sequence[Samples], error_rate: float, excess: float = 0) -> list[Verdict]:
+    """Each article's drift with its floor and its uncorrected p-value, sequential as in Besag and Clifford (1991).
 
-
-def judge_articles(articles: Sequence[Samples], error_rate: float) -> list[Verdict]:
-    """Each article's drift with its floor and its uncorrected p-value, sequential as in Besag and Clifford (1991)."""
-    tallies = [_Tally(samples) for samples in articles]
+    `excess` widens the null by that multiple of the noise within the years.
+    """
+    tallies = [_Tally(samples, excess) for samples in articles]
+    # Holm's method multiplies the least p-value by the number of articles, so a fixed 999 could flag none of 200.
+    blocks = math.ceil(HEADROOM * len(articles) / error_rate / SHUFFLES_A_BLOCK)
     of_size = defaultdict(list)
     for samples, tally in zip(articles, tallies, strict=True):
-        of_size[len(samples.before), len(samples.after)].append(tally)
+        of_size[samples.sizes].append(tally)
     for sizes, undecided in of_size.items():
-        rng = np.random.default_rng(sizes)
-        labels = np.tile(np.repeat([1.0, 0.0], sizes), (SHUFFLES_A_BLOCK, 1))
-        for _ in range(shuffles_needed(len(articles), error_rate) // SHUFFLES_A_BLOCK):
-            rng.permuted(labels, axis=1, out=labels)
+        for labels in islice(_shuffles(sizes), blocks):
             undecided = [tally for tally in undecided if not tally.add(labels)]
             if not undecided:
                 break
@@ -72,8 +82,7 @@ def judge_group(articles: Sequence[Samples]) -> Verdict:
     step, first = np.zeros_like(middle), 0
     for each in articles:
         pooled = np.concatenate([each.before, each.after])
-        sizes = len(each.before), len(each.after)
-        weights = np.repeat([-1 / sizes[0], 1 / sizes[1]], sizes) / (2 * len(articles))
+        weights = np.repeat([-1 / len(each.before), 1 / len(each.after)], each.sizes) / (2 * len(articles))
         step += weights @ pooled
         # Deviations from a sample's own mean fall short by one degree of freedom.
         deviations = (pooled - pooled.mean(0)) * math.sqrt(len(pooled) / (len(pooled) - 1))
@@ -89,13 +98,22 @@ def judge_group(articles: Sequence[Samples]) -> Verdict:
     return Verdict(drift, float(by_chance.mean()), float((by_chance >= drift - TIE).sum() + 1) / (len(by_chance) + 1))
 
 
-def net_of_shared_shift(articles: Sequence[Samples]) -> list[Samples]:
-    """Take off the geometric median of the articles' shifts, which a minority of changed articles hardly moves."""
-    shifts = np.array([each.after.mean(0) - each.before.mean(0) for each in articles])
+def judge_net(articles: Sequence[Samples], error_rate: float) -> list[Verdict]:
+    """Each article's drift beyond the corpus's, on the premise that most articles had no change of their own.
+
+    The geometric median of the shifts is taken off, since a minority hardly moves it. A change of style also moves
+    articles unequally, so the null is widened until it fits the median article (genomic control).
+    """
+    shifts = np.array([each.shift for each in articles])
     shared = shifts.mean(0)
     for _ in range(100):
         shared = np.average(shifts, 0, 1 / np.maximum(np.linalg.norm(shifts - shared, axis=1), TIE))
-    return [Samples(each.before, each.after - shared, each.decisions) for each in articles]
+    net = [Samples(each.before, each.after - shared) for each in articles]
+    ratios = []
+    for each in net:
+        by_chance = _shuffled_drifts(_gram(each.before, each.after), next(_shuffles(each.sizes)))
+        ratios.append(each.drift / max(np.median(by_chance), TIE))
+    return judge_articles(net, error_rate, excess=max(float(np.median(ratios)) - 1, 0))
 
 
 def holm(p_values: Sequence[float]) -> Floats:
@@ -106,22 +124,42 @@ def holm(p_values: Sequence[float]) -> Floats:
     return np.minimum(corrected, 1)
 
 
-class _Tally:
-    """One article's shuffles so far. They need only inner products, which makes them cheap at any dimension."""
+def _shuffles(sizes: tuple[int, int]) -> Iterator[Floats]:
+    """Blocks of shuffles, a row each, with 1 for a vector dealt to the first year."""
+    rng = np.random.default_rng(sizes)
+    labels = np.tile(np.repeat([1.0, 0.0], sizes), (SHUFFLES_A_BLOCK, 1))
+    while True:
+        yield rng.permuted(labels, axis=1)
 
-    def __init__(self, samples: Samples) -> None:
-        pooled = np.concatenate([samples.before, samples.after])
-        self._gram = pooled @ pooled.T
+
+def _gram(*parts: Floats) -> Floats:
+    pooled = np.concatenate(parts)
+    return pooled @ pooled.T
+
+
+def _shuffled_drifts(gram: Floats, labels: Floats) -> Floats:
+    """From the vectors' inner products alone, which makes a shuffle cheap at any dimension."""
+    with_first = labels @ gram
+    first_all, first_first = with_first.sum(1), np.einsum("ij,ij->i", with_first, labels)
+    second_second = gram.sum() - 2 * first_all + first_first
+    return np.asarray(np.maximum(1 - (first_all - first_first) / np.sqrt(first_first * second_second), 0))
+
+
+class _Tally:
+    """One article's shuffles so far."""
+
+    def __init__(self, samples: Samples, excess: float) -> None:
+        self._gram, self._excess = _gram(samples.before, samples.after), excess
+        # Widening the shuffles themselves would widen a true shift too, and so hide it.
+        self._within = _gram(samples.before + samples.shift / 2, samples.after - samples.shift / 2)
         self._shuffles = self._exceedances = 0
-        self.drift = float(cosine_distance(samples.before.mean(0), samples.after.mean(0)))
-        self.noise_floor, self.p_value = 0.0, 1.0
+        self.drift, self.noise_floor, self.p_value = samples.drift, 0.0, 1.0
 
     def add(self, labels: Floats) -> bool:
-        """Count shuffles, a row each with 1 for the first year; True when no more are needed."""
-        with_first = labels @ self._gram
-        first_all, first_first = with_first.sum(1), np.einsum("ij,ij->i", with_first, labels)
-        second_second = self._gram.sum() - 2 * first_all + first_first
-        drifts = np.maximum(1 - (first_all - first_first) / np.sqrt(first_first * second_second), 0)
+        """Count a block of shuffles; True when no more are needed."""
+        drifts = _shuffled_drifts(self._gram, labels)
+        if self._excess:
+            drifts += self._excess * _shuffled_drifts(self._within, labels)
         if not self._shuffles:
             self.noise_floor = float(drifts.mean())
         exceeding = np.flatnonzero(drifts >= self.drift - TIE)
@@ -129,7 +167,7 @@ class _Tally:
         if len(exceeding) >= wanted:
             self.p_value = ENOUGH_EXCEEDANCES / (self._shuffles + int(exceeding[wanted - 1]) + 1)
             return True
-        self._shuffles += len(labels)
+        self._shuffles += len(drifts)
         self._exceedances += len(exceeding)
         self.p_value = (self._exceedances + 1) / (self._shuffles + 1)
         return False

@@ -8,7 +8,7 @@ import pyarrow as pa
 from ..extraction.masking import mask_citations
 from ..settings.drift import SnippetSettings
 
-DECISIONS_A_READ = 10_000
+DECISIONS_A_READ = 3000
 OVERSAMPLING = 50
 """Cases are drawn from a random part of an article's citations, this many times the size of the sample."""
 

@@ -63,7 +63,7 @@ def _prepared(kind: type[Model], name: str, identity: str, exact: bool, setting:
     """Once a process; `identity` makes that once more when a folder's files change."""
 
     def construct(source: str, local_files_only: bool) -> Model:
-        loaded = kind(source, local_files_only=local_files_only)
+        loaded: Model = kind(source, local_files_only=local_files_only)
         if loaded.transformers_model is not None:
             require_vocabulary(loaded.tokenizer)
         return loaded

@@ -76,6 +76,6 @@ def keeps_output(backbone: nn.Module, reduce: Reduction, probe: Mapping[str, Ten
     try:
         reduce(trial)
         before, after = (model(**probe)[0].mean(1) for model in (backbone, trial))
-    except (AttributeError, RuntimeError, TypeError):
+    except (AttributeError, RuntimeError, TypeError, ValueError):
         return False
     return bool(torch.cosine_similarity(before, after).min() >= LEAST_COSINE)

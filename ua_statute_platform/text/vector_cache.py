@@ -41,6 +41,4 @@ class VectorCache:
                 database.execute("CREATE TABLE IF NOT EXISTS vectors (digest BLOB PRIMARY KEY, vector BLOB NOT NULL)")
                 yield database
         except sqlite3.DatabaseError as error:
-            raise InputError(
-                f"the embedding cache {self.file} cannot be used ({error}): it is safe to delete"
-            ) from error
+            raise InputError(f"the cache {self.file} cannot be used ({error}): it is safe to delete") from error
