@@ -91,7 +91,7 @@ def test_parallel_map_keeps_order_shares_the_work_and_reads_little_ahead():
     processes = set()
     for place, (number, process) in enumerate(parallel_map(lambda number: (number, os.getpid()), items, workers=2)):
         assert number == place
-        assert len(taken) <= place + 20
+        assert len(taken) <= place + 35
         processes.add(process)
     assert (len(taken), len(processes)) == (200, 2)
 
@@ -134,3 +134,8 @@ def test_command_fails_when_no_row_can_be_read(tmp_path):
     done = ua_statute("extract", tmp_path / "bad.jsonl", check=False)
     assert (done.returncode, done.stdout) == (1, "")
     assert "Traceback" not in done.stderr
+
+
+def test_a_table_of_several_chunks_comes_back_whole_and_in_order():
+    table = decisions(*(f"{PROSE * 100} ст. {place % 1000 + 1} ЦК" for place in range(1500)))
+    assert extract(table).equals(extract_batch(table).citations)

@@ -5,6 +5,8 @@ import pytest
 
 from ua_statute_platform.codes.catalogue import CODES
 from ua_statute_platform.codes.names import find_code, find_edition
+from ua_statute_platform.extraction.mentions import Act, Reading
+from ua_statute_platform.extraction.numbers import read_articles
 
 TODAY = date(2024, 1, 1)
 
@@ -38,3 +40,18 @@ def test_every_real_article_is_in_the_tables(reference_data):
         edition = find_edition(row["code"], date.max)
         assert row["article"] in edition.known, row
         assert row["rada_id"] in edition.rada_ids, row
+
+
+def test_cross_references_inside_the_codes_lead_to_articles_that_exist(reference_data):
+    """A part or a point mistaken for an inserted article, or a superscript left flat, would show here."""
+    exists = []
+    for row in pq.read_table(reference_data / "statutes/articles.parquet", columns=["code", "text"]).to_pylist():
+        edition, reading = find_edition(row["code"], date.max), Reading(row["text"], TODAY)
+        for mention in reading.mentions:
+            if mention.act is Act.THIS_CODE:
+                articles = read_articles(
+                    reading.text, reading.folded, mention.numbers_start, mention.numbers_end, edition
+                )
+                exists += [article in edition.known for article in articles]
+    assert len(exists) > 8000
+    assert sum(exists) > 0.998 * len(exists)

@@ -52,7 +52,7 @@ def fold(text: str) -> bytes:
     units = text.encode("utf-16-le", "surrogatepass")
     if len(units) != 2 * len(text):  # an emoji takes two units, and would shift every later offset
         return fold(re.sub("[\U00010000-\U0010ffff]", _OTHER, text))
-    return _TABLE.take(np.frombuffer(units, np.uint16), mode="wrap").tobytes()
+    return _TABLE.take(np.frombuffer(units, np.uint16), mode="clip").tobytes()
 
 
 def compile_folded(pattern: str) -> re.Pattern[bytes]:

@@ -23,9 +23,10 @@ UNMARKED_END = compile_folded(f"0  *+(?=[а-я][ .а-я]){NAMED_CODE}")
 _UNMARKED_NUMBERS = compile_folded(f"(?P<unit>{WORD_START}{UNIT}[ .]*+)*+(?<![_№/]){NUMBERS}")
 _CUE = compile_folded(
     f"{WORD_START}(?:керуючись|руководствуясь|відповідно до|відповідності до|згідно(?: з| зі| із| до)?|підставі"
-    "|(?:передбачен|вимог|положен|норм)[а-я]{0,5}|за|[ст]|тс|[ст][ста]{2,6}[яіею]{1,2}(?:ми|х)?"
+    "|(?:передбачен|вимог|положен|норм)[а-я]{0,5}|[ст]|тс|[ст][ста]{2,6}[яіею]{1,2}(?:ми|х)?"
     "|ст[а-я]{1,6})[ .,:]*+$"
 )
+_CHARGED = compile_folded(f"{WORD_START}за *+$")
 _LIST_GOES_ON = compile_folded(f"(?:[,;]|{WORD_START}(?:та|і)) *+$")
 _CONNECTIVE = f"(?:{UNIT}[ .0,-]*+|{ORDINAL}|{LEADING_WORD}|саме|своїй|своєї)"
 _ACT_BEFORE = compile_folded(
@@ -191,11 +192,14 @@ class Reading:
         window = max(0, first - 30)
         if _CUE.search(self.folded, window, first):
             return True
+        surely_a_code = ending.end() - ending.start("name") > 2  # «ПК» is also a computer
+        if surely_a_code and _CHARGED.search(self.folded, window, first):
+            return True
         if not self.mentions or first - self.mentions[-1].end > _LOOK_BACK // 2:
             return False
         between = self.folded[self.mentions[-1].end : first].strip()
-        surely_a_code = len(between) <= 2 or ending.end() - ending.start("name") > 2
-        return not between or (surely_a_code and bool(_LIST_GOES_ON.search(self.folded, window, first)))
+        goes_on = (surely_a_code or len(between) <= 2) and _LIST_GOES_ON.search(self.folded, window, first)
+        return not between or bool(goes_on)
 
     def act_of(self, found: re.Match[bytes]) -> Edition | Act | None:
         """The act in a match of a pattern that holds NAMED_CODE."""

@@ -12,7 +12,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _QUEUED_PER_WORKER = 2
-_WAITING_PER_CORE = 8
+_WAITING_PER_CORE = 16
+"""Finished results that may wait behind a slow one, such as that of a worker which is still starting."""
 
 
 def parallel_map(

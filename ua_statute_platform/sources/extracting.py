@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from ..extraction.batches import Extracted, extract_batch
@@ -12,13 +13,24 @@ from ..store.tables.citations import CITATIONS
 from .inputs import Inputs
 from .reading import OnRejected, read_decisions
 
+_PIECE_BYTES = 4 << 20
+
 
 def extract_in_batches(
     inputs: Inputs, settings: Mapping[str, Any] | None = None, on_rejected: OnRejected = None
 ) -> Iterator[Extracted]:
     """Citations, quality and unresolved phrases of a few megabytes of text at a time, in the files' order."""
     decisions = read_decisions(inputs, load_settings(overrides=settings), on_rejected)
-    return parallel_map(extract_batch, (rows.select(["doc_id", "adjudication_date", "text"]) for rows in decisions))
+    return parallel_map(extract_batch, _pieces(decisions))
+
+
+def _pieces(chunks: Iterator[pa.Table]) -> Iterator[pa.Table]:
+    """Small pieces cross to a worker at a third of the cost. The first chunk stays whole: alone, it needs no worker."""
+    for place, chunk in enumerate(chunks):
+        rows = chunk.select(["doc_id", "adjudication_date", "text"])
+        parts = min(rows.num_rows, rows.nbytes // _PIECE_BYTES + 1) if place else 1
+        # A slice would be sent with all the text behind it; `take` copies its own rows out.
+        yield from map(rows.take, np.array_split(np.arange(rows.num_rows), parts)) if parts > 1 else [rows]
 
 
 def extract(inputs: Inputs, settings: Mapping[str, Any] | None = None, on_rejected: OnRejected = None) -> pa.Table:
