@@ -6,12 +6,16 @@ import typer
 
 from ..errors import InputError
 from .evaluate import evaluate
+from .export import export
 from .extract import extract
 from .fetch import fetch
 from .ingest import ingest
 from .output import say
 from .qa import qa
+from .run import demo, run
+from .status import status
 from .suggest import suggest
+from .ui import ui
 
 app = typer.Typer(
     help="A yearly statute-retrieval benchmark from Ukraine's open court decisions.",
@@ -20,7 +24,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (ingest, extract, evaluate, suggest, qa):
+for command in (demo, ingest, run, status, ui, export, extract, evaluate, suggest, qa):
     app.command()(command)
 app.add_typer(fetch, name="fetch")
 

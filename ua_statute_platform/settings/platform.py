@@ -15,7 +15,7 @@ def running_year() -> int:
 
 
 class YearSettings(SettingsGroup):
-    first_year: int = Field(2007, ge=1800, le=2200)
+    first_year: int = Field(2007, ge=1800, le=running_year())
     """The first year that gets a partition. Earlier decisions are kept and counted."""
 
     @property

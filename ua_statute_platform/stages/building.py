@@ -1,5 +1,6 @@
 """Building one partition safely while other processes ingest and build."""
 
+import json
 from collections.abc import Callable
 from datetime import UTC, datetime
 
@@ -10,7 +11,7 @@ from ..settings import Settings
 from ..store.draft import Draft
 from ..store.fingerprint import fingerprint
 from ..store.schema import Key
-from ..store.store import Receipt, Store
+from ..store.store import Receipt, Store, Summary
 from .stage import Build, Stage
 
 ATTEMPTS = 5
@@ -55,10 +56,7 @@ def build_partition(
                     raise
                 continue
             if input_fingerprint(stage, store, settings, key) == inputs:
-                now = datetime.now(UTC).isoformat(timespec="seconds")
-                receipt = Receipt(inputs, now, settings.values(*stage.settings), summary)
-                build.draft.publish(receipt)
-                return receipt
+                return _publish(build, stage, inputs, summary)
     raise InputError(f"the inputs of {stage.name} kept changing while it was built: run again when they are at rest")
 
 
@@ -67,3 +65,19 @@ def current_receipt(stage: Stage, store: Store, key: Key, inputs: str) -> Receip
     receipt = store.receipt(stage.name, key)
     whole = all(store.folder(table, key).is_dir() for table in stage.tables)
     return receipt if receipt and receipt.fingerprint == inputs and whole else None
+
+
+def _publish(build: Build, stage: Stage, inputs: str, summary: Summary) -> Receipt:
+    """A summary's `error` says what part could not be made: the rest is published, but never counts as current."""
+    summary = json.loads(json.dumps(summary))  # as it will be read back, with no NumPy scalar left
+    error = summary.get("error")
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    settings = build.settings.values(*stage.settings)
+    for need in (need for need in stage.needs if stage.partitioning and need.partitioning is stage.partitioning):
+        # The results rest on a needed partition as it was built, whatever this call's settings say.
+        settings |= needed.settings if (needed := build.store.receipt(need.name, build.key)) else {}
+    receipt = Receipt(f"{inputs}-partial" if error else inputs, now, settings, summary)
+    build.draft.publish(receipt)
+    if error:
+        raise InputError(error)
+    return receipt

@@ -44,3 +44,10 @@ class Table:
         """The schema of all partitions read as one table."""
         by = self.partitioning
         return self.schema.insert(0, column(by.column, by.type, "The partition")) if by else self.schema
+
+    def with_key(self, rows: pa.Table, key: Key) -> pa.Table:
+        """One partition's rows in the shape of `whole_schema`."""
+        if self.partitioning is None:
+            return rows
+        field = self.whole_schema.field(0)
+        return rows.add_column(0, field, pa.repeat(pa.scalar(key, field.type), rows.num_rows))

@@ -52,14 +52,8 @@ class Store:
 
     def read_all(self, table: Table, keys: Sequence[Key] | None = None) -> pa.Table:
         """The given partitions, or all, with the partition's column first. For tables that fit in memory."""
-        if table.partitioning is None:
-            return self.read(table)
-        field = table.whole_schema.field(0)
-        parts = [table.whole_schema.empty_table()]
-        for key in self.keys(table) if keys is None else keys:
-            part = self.read(table, key)
-            parts.append(part.add_column(0, field, pa.repeat(pa.scalar(key, field.type), part.num_rows)))
-        return pa.concat_tables(parts)
+        parts = [table.with_key(self.read(table, key), key) for key in (self.keys(table) if keys is None else keys)]
+        return pa.concat_tables([table.whole_schema.empty_table(), *parts])
 
     def receipt_file(self, stage: str, key: Key = None) -> Path:
         return self.home.receipts / stage / f"{quote(str('all' if key is None else key))}.json"

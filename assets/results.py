@@ -1,0 +1,6 @@
+"""The results as people read them."""
+
+from ua_statute_platform.orchestration.stage_assets import StageAsset
+from ua_statute_platform.reporting.tracking_stage import MLFLOW_RUNS_STAGE
+
+ASSETS = [StageAsset(MLFLOW_RUNS_STAGE, "results", {"mlflow"})]

@@ -1,0 +1,44 @@
+"""A year's snapshot, co-citation matrix and metrics."""
+
+from collections.abc import Sequence
+
+from ua_statute_platform.orchestration.suites import Measure, Partition, Suite, none_of
+from ua_statute_platform.stages.graph import COCITATION_MATRIX_STAGE, SNAPSHOT_STAGE, sampling_rate
+from ua_statute_platform.store.tables.graph import CITED_ARTICLES, COCITATION_MATRIX, SNAPSHOT, VOCABULARY
+
+
+def snapshot_bounds(partition: Partition) -> Sequence[Measure]:
+    """The vocabulary and each decision keep within the benchmark's filters, and no decision stands twice."""
+    filters = partition.settings.for_sample(sampling_rate(partition.store, partition.year))
+    fewest, most, repeats = partition.query(
+        "SELECT min(len(article_ids)), max(len(article_ids)), count(*) - count(DISTINCT (identity, doc_id)) FROM rows",
+        rows=SNAPSHOT,
+    )
+    articles, rarest = partition.query(
+        """SELECT (SELECT max(article_id) + 1 FROM vocabulary), min(cited.degree)
+        FROM vocabulary JOIN cited USING (code, edition, article) WHERE identity = 'edition'""",
+        vocabulary=VOCABULARY,
+        cited=CITED_ARTICLES,
+    )
+    return [
+        Measure("fewest articles of a decision", fewest, low=filters.min_cited),
+        Measure("most articles of a decision", most, high=filters.max_cited),
+        Measure("articles", articles, high=filters.max_articles),
+        Measure("citations of the rarest article", rarest, low=filters.min_citations),
+        none_of("repeated ids", repeats),
+    ]
+
+
+def symmetric(partition: Partition) -> Sequence[Measure]:
+    """C[a, b] equals C[b, a], and the diagonal is empty."""
+    # Equal sums of hashes stand in for a self-join of 25M rows.
+    unequal, diagonal = partition.query(
+        """SELECT sum(hash(identity, article_id, other_id, decisions))
+            != sum(hash(identity, other_id, article_id, decisions)),
+        count(*) FILTER (article_id = other_id) FROM cells""",
+        cells=COCITATION_MATRIX,
+    )
+    return [none_of("difference from the transpose", int(bool(unequal))), none_of("cells on the diagonal", diagonal)]
+
+
+SUITES = [Suite(SNAPSHOT_STAGE, snapshot_bounds), Suite(COCITATION_MATRIX_STAGE, symmetric)]

@@ -1,0 +1,21 @@
+import shutil
+
+import pytest
+
+from tests.platform.corpus import ingest_and_run
+from ua_statute_platform.store.home import Home
+from ua_statute_platform.store.store import Store
+
+
+@pytest.fixture(scope="session")
+def built(tmp_path_factory):
+    """A home that went through Dagster, under a name that quoting would trip over. Tests do not change it."""
+    home = tmp_path_factory.mktemp("built") / "it's [a] дім"
+    ingest_and_run(home)
+    return Store(Home.existing(home))
+
+
+@pytest.fixture
+def moved(built, tmp_path):
+    """A copy of that home somewhere else, free to change."""
+    return Store(Home.existing(shutil.copytree(built.home.root, tmp_path / "moved")))

@@ -1,0 +1,36 @@
+"""`demo`: a synthetic corpus through every Ukrainian asset."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import pyarrow as pa
+
+from ..errors import InputError
+from ..intake.ingesting import ingest
+from ..intake.manifest import Manifest
+from ..store.files import write_text
+from ..store.home import Home, HomePath
+from ..synthetic.corpus import Corpus
+from ..synthetic.tables import decisions, statute_articles
+from .running import run
+
+DEMO_HOME = "ua-statute-demo"
+
+DEMO_SETTINGS = {"min_citations": 10, "drift_years": [2012, 2024], "drift_articles": 80, "drift_snippets": 10}
+"""Scaled to a corpus a thousandth of the register's size. Stored, so that `run`, `status` and `ui` agree with it."""
+
+
+def demo(home: HomePath = None, settings: Mapping[str, Any] | None = None) -> pa.Table:
+    """Build the demo in its own home, and return what `run` returns."""
+    located = Home.locate(home, DEMO_HOME)
+    located.settings(settings)  # a wrong setting is told before anything is written
+    manifest = Manifest.load(located)
+    if not manifest.synthetic:
+        if located.intake.exists() and any(located.intake.rglob("*.parquet")):
+            raise InputError(f"{located.root} holds real data: give the demo a folder of its own with --home")
+        lines = [f"{name} = {json.dumps(value)}" for name, value in DEMO_SETTINGS.items()]
+        write_text(located.settings_file, "\n".join(["# The demo's data is synthetic, and small.", *lines, ""]))
+    ingest(decisions(Corpus()), located.root)
+    ingest(statute_articles(Corpus()), located.root)
+    return run(located.root, settings=settings)
