@@ -1,6 +1,6 @@
 """Decisions and the articles that they cite, as plain arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -58,6 +58,11 @@ class Graph:
     def years(self) -> NDArray[np.int64]:
         return self.dates.astype("datetime64[Y]").astype(np.int64) + 1970
 
+    @property
+    def ages(self) -> NDArray[np.float64]:
+        """For each decision, the share of the decisions that are later."""
+        return 1 - np.searchsorted(np.sort(self.dates), self.dates, "right") / len(self)
+
     def matrix(self, dtype: type = np.float64) -> csr_array:
         """The decision × article matrix of ones."""
         return csr_array((np.ones(len(self.cited), dtype), self.cited, self.starts), (len(self), len(self.articles)))
@@ -84,6 +89,12 @@ class Graph:
             justice_kinds=self.justice_kinds[rows],
         )
 
+    def in_batches(self, size: int) -> Iterator[tuple[Self, NDArray[np.int64]]]:
+        """Runs of decisions, each with its positions."""
+        for first in range(0, len(self), size):
+            rows = np.arange(first, min(first + size, len(self)))
+            yield self.take(rows), rows
+
     def keep_citations(self, kept: NDArray[np.bool_]) -> Self:
         """The same decisions and articles, with only the citations that a mask over `cited` keeps."""
         dropped_before = np.searchsorted(np.flatnonzero(~kept), self.starts)
@@ -96,7 +107,7 @@ class Graph:
 
     def onto(self, vocabulary: Sequence[Article]) -> Self:
         """The same decisions over another vocabulary; citations of articles outside it are dropped."""
-        return self._renumbered(positions(self.articles, vocabulary), vocabulary)
+        return self.renumbered(positions(self.articles, vocabulary), vocabulary)
 
     def under(self, identity: Identity) -> Self:
         """Under `number`, the editions of an article become one article, whose edition is empty."""
@@ -104,9 +115,10 @@ class Graph:
             return self
         merged = [article._replace(edition="") for article in self.articles]
         vocabulary = sorted(set(merged))
-        return self._renumbered(positions(merged, vocabulary), vocabulary)
+        return self.renumbered(positions(merged, vocabulary), vocabulary)
 
-    def _renumbered(self, places: NDArray[np.int32], vocabulary: Sequence[Article]) -> Self:
+    def renumbered(self, places: NDArray[np.int32], vocabulary: Sequence[Article]) -> Self:
+        """Each article moved to its place in another vocabulary, or dropped where that is -1."""
         if np.array_equal(places, np.arange(len(vocabulary))):
             return replace(self, articles=vocabulary)
         moved = replace(self, articles=vocabulary, cited=places[self.cited])

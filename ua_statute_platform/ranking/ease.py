@@ -50,10 +50,7 @@ def choose_penalty(training: Training) -> float:
     start, decisions = usual_penalty(training.counts), training.decisions
     if decisions is None:
         return start
-    if training.looks_ahead:
-        held_out = ~decisions.earliest(len(decisions) * 4 // 5)
-    else:
-        held_out = decisions.inner_folds == 0
+    held_out = ~decisions.earliest(len(decisions) * 4 // 5) if training.looks_ahead else decisions.inner_folds == 0
     if not held_out.any():
         return start
     counts = training.without(held_out).counts

@@ -1,0 +1,88 @@
+"""Examples for the re-ranker, made inside the training data: learn from one part, hide the citations of another."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..graph.graph import FOLDS, Graph
+from .features import shortlist
+from .history import Floats, History, Layout
+
+MAX_PREDICTIONS = 30_000
+MAX_CITED = 200
+CONTEXTS_A_BATCH = 512
+CUTS = (0.8, 0.93, 0.65, 0.87, 0.55, 0.73, 0.45)
+"""Where time is cut, as shares of the decisions. A large graph fills `MAX_PREDICTIONS` from the first."""
+REFORM_SHARE = 0.2
+
+
+class Examples(NamedTuple):
+    features: Floats
+    """Prediction × place × feature."""
+    hidden: NDArray[np.bool_]
+    """Prediction × place."""
+
+
+def rehearse(decisions: Graph, layout: Layout, penalty: float, looks_ahead: bool) -> Examples | None:
+    """None if the decisions are too few to split."""
+    # An article that the training data never cites is in the vocabulary for the sake of other decisions.
+    # As a candidate here it would always be wrong, which is no lesson about those.
+    barred = decisions.degrees == 0
+    parts = []
+    for known, hidden in _episodes(decisions, looks_ahead):
+        history = History.of(known, penalty, looks_ahead)
+        for contexts, rows in hidden.without_each().in_batches(CONTEXTS_A_BATCH):
+            listed = shortlist(history, layout, contexts, barred)
+            labels = listed.candidates == hidden.cited[rows, None]
+            if (found := labels.any(axis=1)).any():
+                parts.append((np.ascontiguousarray(listed.features[found]), labels[found]))
+    return Examples(*map(np.concatenate, zip(*parts, strict=True))) if parts else None
+
+
+def _episodes(decisions: Graph, looks_ahead: bool) -> Iterator[tuple[Graph, Graph]]:
+    """Pairs of the decisions to learn from and those to predict."""
+    random = np.random.default_rng(0)
+    remaining = MAX_PREDICTIONS
+    predictable = (decisions.sizes >= 2) & (decisions.sizes <= MAX_CITED)
+    for learnt, rest in _parts(decisions, looks_ahead):
+        predicted = rest & predictable
+        if remaining > 0 and learnt.any() and predicted.any():
+            known, hidden = decisions.take(learnt), _some(decisions, predicted, remaining, random)
+            remaining -= len(hidden.cited)
+            yield known, hidden
+            if looks_ahead:
+                codes = np.array([article.code for article in decisions.articles])
+                reformed = codes == codes[random.choice(hidden.cited)]
+                affected = hidden.matrix() @ reformed > 0
+                yield (
+                    _reformed(known, reformed, random),
+                    _some(hidden, affected, REFORM_SHARE * len(hidden.cited), random),
+                )
+
+
+def _parts(decisions: Graph, looks_ahead: bool) -> Iterator[tuple[NDArray[np.bool_], NDArray[np.bool_]]]:
+    if looks_ahead:
+        for cut in CUTS:
+            learnt = decisions.earliest(int(len(decisions) * cut))
+            yield learnt, decisions.earliest(int(len(decisions) * cut * 1.25)) & ~learnt
+    else:
+        yield from ((decisions.inner_folds != fold, decisions.inner_folds == fold) for fold in range(FOLDS))
+
+
+def _some(decisions: Graph, among: NDArray[np.bool_], citations: float, random: np.random.Generator) -> Graph:
+    """Random decisions, just enough to hold so many citations."""
+    rows = random.permutation(np.flatnonzero(among))
+    return decisions.take(rows[: np.searchsorted(np.cumsum(decisions.sizes[rows]), citations) + 1])
+
+
+def _reformed(known: Graph, reformed: NDArray[np.bool_], random: np.random.Generator) -> Graph:
+    """The past as it would look had some articles since been renumbered: it knows some wrongly and others not at all.
+
+    Reforms are too rare for most training data to hold one, and they are when counts mislead most.
+    """
+    moved = np.arange(len(reformed), dtype=np.int32)
+    moved[reformed] = random.permutation(moved[reformed])
+    new = reformed & (random.random(len(reformed)) < random.uniform(0.2, 1))
+    return known.renumbered(np.where(new, -1, moved), known.articles)
