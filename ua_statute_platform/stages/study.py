@@ -20,6 +20,7 @@ from ..store.tables.study import (
     MODEL_AGEING,
     RANKER_COMPARISONS,
     STALENESS,
+    STALENESS_CLIFFS,
     TRAINING_WINDOWS,
 )
 from .citations import CITATIONS_STAGE
@@ -84,13 +85,14 @@ def _fixed_metrics(build: Build) -> Summary:
 
 def _staleness(build: Build) -> Summary:
     """Fitted on one year and scored on another, windows and recency weights, and from them how often to retrain."""
-    from ..study.retraining import model_ageing, retraining_advice
+    from ..study.retraining import model_ageing, retraining_advice, staleness_cliffs
     from ..study.staleness import measure_staleness
 
     if not (years := _years(build)):
         return TOO_FEW_YEARS
     measured = measure_staleness(years, build.settings, build.store.home.scratch)
     ageing = model_ageing(measured.matrix, years)
+    build.draft.write(STALENESS_CLIFFS, staleness_cliffs(measured.matrix, years))
     build.draft.write(TRAINING_WINDOWS, measured.windows)
     build.draft.write(MODEL_AGEING, ageing)
     advice = retraining_advice(ageing, measured.windows, years, build.settings.tolerated_loss)
@@ -159,7 +161,7 @@ FIXED_METRICS_STAGE = Stage(
 STALENESS_STAGE = Stage(
     "staleness",
     _staleness,
-    [STALENESS, TRAINING_WINDOWS, MODEL_AGEING],
+    [STALENESS, STALENESS_CLIFFS, TRAINING_WINDOWS, MODEL_AGEING],
     needs=_NEEDS,
     settings=[SnapshotSettings, StudySettings, StalenessSettings],
     source=_study_inputs,

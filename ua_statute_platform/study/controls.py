@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from ..evaluation.intervals import Estimate, estimate_mean, interval, resample_mean
 from ..evaluation.protocols import STRICT
-from ..evaluation.running import Outcome, run_protocol, why_not_evaluated
+from ..evaluation.running import run_protocol, why_not_evaluated
 from ..graph.graph import Graph
 from ..progress import progress
 from ..settings import Settings
@@ -21,6 +22,7 @@ GAIN = "gain_over_popularity"
 CONTROLS = (RAW, "equal_decisions", "equal_citations", "equal_recall", "distinct_sets", GAIN)
 POPULARITY = "degree"
 LENGTH_TOLERANCE = 0.02
+MOST_PARTS = 10
 
 
 class Levels:
@@ -33,19 +35,19 @@ class Levels:
         self.citations = float(np.sum(1 - self.sizes))
         self.recall = min((year.recall for year in standard if year.recall), default=None)
 
-    def levelled(self, year: Year) -> Iterator[tuple[str, Graph, Settings]]:
+    def levelled(self, year: Year) -> Iterator[tuple[str, list[Graph], Settings]]:
         """The year under each control. A year that is already below a level has no point on that curve."""
-        graph, rng = year.graph(), np.random.default_rng(year.year)
-        yield RAW, graph, year.sampled
-        if year.decisions >= self.smallest.decisions:
-            yield "equal_decisions", thinning.first_cases(graph, self.smallest.decisions), self.smallest.sampled
+        graph, rng, settings = year.graph(), np.random.default_rng(year.year), year.sampled
+        yield RAW, [graph], settings
+        # One small sample would make a noisy curve, so several are evaluated apart and their predictions pooled.
+        parts = min(-(-settings.study_sample // self.smallest.decisions), MOST_PARTS)
+        yield "equal_decisions", thinning.equal_parts(graph, self.smallest.decisions, parts), self.smallest.sampled
         shortened = thinning.shortened(graph, self.sizes, rng)
         if shortened.sizes.mean() >= (1 - LENGTH_TOLERANCE) * self.citations:
-            yield "equal_citations", shortened, year.sampled
-        del shortened
+            yield "equal_citations", [shortened], settings
         if year.recall and self.recall and year.recall >= self.recall:
-            yield "equal_recall", thinning.with_recall(graph, self.recall / year.recall, rng), year.sampled
-        yield "distinct_sets", thinning.distinct_sets(graph), year.sampled
+            yield "equal_recall", [thinning.with_recall(graph, self.recall / year.recall, rng)], settings
+        yield "distinct_sets", [thinning.distinct_sets(graph)], settings
 
 
 def control_curves(years: Sequence[Year], levels: Levels) -> pa.Table:
@@ -53,23 +55,30 @@ def control_curves(years: Sequence[Year], levels: Levels) -> pa.Table:
     rows = []
     with progress("Scoring the controls", len(evaluable(years))) as advance:
         for year in evaluable(years):
-            for control, graph, settings in levels.levelled(year):
-                rows += [{"year": year.year, **point} for point in _points(control, graph, settings)]
+            for control, parts, settings in levels.levelled(year):
+                rows += [{"year": year.year, **point} for point in _points(control, parts, settings)]
             advance(1)
     rows.sort(key=lambda row: (CONTROLS.index(row["control"]), row["ranker"]))
     return pa.Table.from_pylist(rows, DECAY_CONTROLS.schema)
 
 
-def _points(control: str, graph: Graph, settings: Settings) -> Iterator[dict[str, Any]]:
-    snapshot = STRICT.snapshot(graph, settings)
-    if why_not_evaluated(snapshot, STRICT, settings):
+def _points(control: str, parts: Sequence[Graph], settings: Settings) -> Iterator[dict[str, Any]]:
+    snapshots = [STRICT.snapshot(part, settings) for part in parts]
+    snapshots = [snapshot for snapshot in snapshots if not why_not_evaluated(snapshot, STRICT, settings)]
+    if not snapshots:
         return
     rankers = [*settings.study_rankers, POPULARITY] if control == RAW else settings.study_rankers
-    outcomes = run_protocol(snapshot, STRICT, rankers, settings)
+    runs = [run_protocol(snapshot, STRICT, rankers, settings) for snapshot in snapshots]
+    reciprocal = {name: np.concatenate([run[name].ranks.reciprocal() for run in runs]) for name in rankers}
+    scored = [run[rankers[0]].scored for run in runs]
+    cases = np.concatenate([np.repeat(decisions.cases, decisions.sizes) for decisions in scored])
     for ranker in settings.study_rankers:
-        outcome = outcomes[ranker]
-        estimates = {control: estimate_mean(outcome.ranks.reciprocal(), _cases(outcome))}
-        if control == RAW and ranker != POPULARITY and (gain := _gain(outcome, outcomes[POPULARITY])):
+        estimates = {control: estimate_mean(reciprocal[ranker], cases)}
+        if (
+            control == RAW
+            and ranker != POPULARITY
+            and (gain := _gain(reciprocal[ranker], reciprocal[POPULARITY], cases))
+        ):
             estimates[GAIN] = gain
         for name, (value, low, high) in estimates.items():
             yield {
@@ -78,22 +87,17 @@ def _points(control: str, graph: Graph, settings: Settings) -> Iterator[dict[str
                 "value": value,
                 "ci_low": low,
                 "ci_high": high,
-                "decisions": len(graph),
-                "citations": len(graph.cited) / len(graph),
-                "articles": len(snapshot.articles),
-                "predictions": len(outcome.ranks),
+                "decisions": len(parts[0]),
+                "citations": np.mean([part.sizes.mean() for part in parts]),
+                "articles": round(np.mean([len(snapshot.articles) for snapshot in snapshots])),
+                "predictions": len(cases),
             }
 
 
-def _gain(outcome: Outcome, popularity: Outcome) -> Estimate | None:
+def _gain(own: NDArray[np.float64], popularity: NDArray[np.float64], cases: NDArray[np.uint64]) -> Estimate | None:
     """Both means come from the same resamples. Where popularity is perfect there is nothing to gain."""
-    own, base = outcome.ranks.reciprocal(), popularity.ranks.reciprocal()
-    if np.isclose(base.mean(), 1):
+    if np.isclose(popularity.mean(), 1):
         return None
-    owns, bases = (resample_mean(values, _cases(outcome)) for values in (own, base))
+    owns, bases = resample_mean(own, cases), resample_mean(popularity, cases)
     resampled = (owns - bases)[bases < 1] / (1 - bases[bases < 1])
-    return Estimate(float((own.mean() - base.mean()) / (1 - base.mean())), *interval(resampled))
-
-
-def _cases(outcome: Outcome) -> np.ndarray[Any, Any]:
-    return np.repeat(outcome.scored.cases, outcome.scored.sizes)
+    return Estimate(float((own.mean() - popularity.mean()) / (1 - popularity.mean())), *interval(resampled))

@@ -1,12 +1,30 @@
-"""From the staleness matrix and the windows to an answer: how often to retrain, and on which years."""
+"""From the staleness matrix and the windows to answers: where it breaks, how often to retrain, and on which years."""
 
 from collections.abc import Sequence
 
 import pandas as pd
 import pyarrow as pa
 
-from ..store.tables.study import MODEL_AGEING
+from ..store.tables.study import MODEL_AGEING, STALENESS_CLIFFS
 from .years import Year, evaluable, ordinary, periods
+
+CLIFF_REACH = 5
+
+
+def staleness_cliffs(matrix: pa.Table, years: Sequence[Year]) -> pa.Table:
+    """Rows of `staleness_cliffs`. They need no list of reforms, so they show a renumbering in any country's graph."""
+    standard = [year.year for year in ordinary(years)]
+    cells = _between(matrix, standard)
+    rows = []
+    for (identity, ranker), own in cells.groupby(["identity", "ranker"]):
+        for first in standard:
+            reach = [year for year in standard if -CLIFF_REACH <= year - first < CLIFF_REACH]
+            if 2 <= reach.index(first) <= len(reach) - 2:
+                near = own[own["year"].isin(reach) & own["train_year"].isin(reach)]
+                across = (near["year"] >= first) != (near["train_year"] >= first)
+                other, same = (near[side].groupby("year")["mrr"].mean() for side in (across, ~across))
+                rows.append({"identity": identity, "ranker": ranker, "year": first, "kept": (other / same).mean()})
+    return pa.Table.from_pylist(rows, STALENESS_CLIFFS.schema)
 
 
 def model_ageing(matrix: pa.Table, years: Sequence[Year]) -> pa.Table:
@@ -14,10 +32,9 @@ def model_ageing(matrix: pa.Table, years: Sequence[Year]) -> pa.Table:
 
     The first year after a reform is not scored, since its yardstick is itself out of date.
     """
-    standard = [year.year for year in ordinary(years)]
     period = {year.year: place for place, listed in enumerate(periods(evaluable(years))) for year in listed}
-    cells = matrix.to_pandas().query("identity == 'edition' and train_year < year")
-    cells = cells[cells["year"].isin(standard) & cells["train_year"].isin(standard)]
+    cells = _between(matrix, [year.year for year in ordinary(years)])
+    cells = cells.query("identity == 'edition' and train_year < year")
     cells = cells.assign(
         age=cells["year"] - cells["train_year"],
         across_reform=cells["year"].map(period) != cells["train_year"].map(period),
@@ -44,6 +61,12 @@ def retraining_advice(ageing: pa.Table, windows: pa.Table, years: Sequence[Year]
         for ranker, curve in ageing.to_pandas().groupby("ranker")
         if curve["age"].max() > 1
     }
+
+
+def _between(matrix: pa.Table, years: Sequence[int]) -> pd.DataFrame:
+    """The cells of these years, off the diagonal."""
+    cells = matrix.to_pandas()
+    return cells[cells["year"].isin(years) & cells["train_year"].isin(years) & (cells["year"] != cells["train_year"])]
 
 
 def _how_often(curve: pd.DataFrame, loss: float) -> str:

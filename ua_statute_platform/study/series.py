@@ -1,7 +1,7 @@
 """Statistics of one short yearly series: its trend, and the years in which its level changes."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -42,7 +42,7 @@ def find_trend(years: ArrayLike, values: ArrayLike) -> Trend:
     slopes = (series[later] - series[earlier]) / (elapsed[later] - elapsed[earlier])
     tau, slope = float(np.sign(slopes).mean()), float(np.median(slopes))
 
-    correlations, taus = _trendless(tuple(elapsed.tolist()))
+    correlations, taus = _trendless(len(series))
     middle = np.searchsorted(correlations, _residual_correlation(elapsed, series[:, None])[0])
     first = np.clip(middle - LIKE_SERIES // 2, 0, SIMULATED_SERIES - LIKE_SERIES)
     like = np.sort(taus[first : first + LIKE_SERIES])
@@ -75,17 +75,23 @@ def autoregressive(correlations: Floats, years: int, rng: np.random.Generator) -
     return series
 
 
-@lru_cache(maxsize=32)
-def _trendless(elapsed: tuple[int, ...]) -> tuple[Floats, Floats]:
-    """The residual correlation, ascending, and the size of tau in simulated series observed in these years."""
-    rng = np.random.default_rng(0)
-    strengths = np.tanh(rng.uniform(0, np.arctanh(STRONGEST_CORRELATION), SIMULATED_SERIES))
-    series = autoregressive(strengths, elapsed[-1] + 1, rng)[list(elapsed)]
-    rises = sum((series[year] > series[:year]).sum(0) for year in range(1, len(elapsed)))
-    taus = np.abs(4 * rises / (len(elapsed) * (len(elapsed) - 1)) - 1)
-    correlations = _residual_correlation(np.array(elapsed), series)
+@cache
+def _trendless(years: int) -> tuple[Floats, Floats]:
+    """The residual correlation, ascending, and the size of tau in simulated series of this length."""
+    series, rises = _simulated(1 << years.bit_length())
+    taus = np.abs(4 * rises[years - 1] / (years * (years - 1)) - 1)
+    correlations = _residual_correlation(np.arange(years), series[:years])
     order = np.argsort(correlations)
     return correlations[order], taus[order]
+
+
+@cache
+def _simulated(years: int) -> tuple[Floats, NDArray[np.int64]]:
+    """Trendless series, and how many pairs of years rise up to each year. Shorter series are their beginnings."""
+    rng = np.random.default_rng(0)
+    strengths = np.tanh(rng.uniform(0, np.arctanh(STRONGEST_CORRELATION), SIMULATED_SERIES))
+    series = autoregressive(strengths, years, rng)
+    return series, np.cumsum([(series[year] > series[:year]).sum(0) for year in range(years)], axis=0)
 
 
 def _residual_correlation(elapsed: NDArray[np.int64], series: Floats) -> Floats:

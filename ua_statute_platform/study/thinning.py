@@ -9,11 +9,14 @@ from numpy.typing import NDArray
 from ..graph.graph import Graph
 
 
-def first_cases(graph: Graph, decisions: int) -> Graph:
-    """That many decisions. Whole cases are taken, or a large year's sample would hold more cases than a small year."""
-    kept = np.zeros(len(graph), bool)
-    kept[np.argsort(graph.cases, kind="stable")[:decisions]] = True
-    return graph.take(kept)
+def equal_parts(graph: Graph, decisions: int, most: int) -> list[Graph]:
+    """Disjoint samples of that many decisions, as many as fit.
+
+    Whole cases are taken, or a large year's sample would hold more cases than a small year of the same size.
+    """
+    by_case = np.argsort(graph.cases, kind="stable")
+    parts = min(len(graph) // decisions, most)
+    return [graph.take(np.sort(rows)) for rows in by_case[: parts * decisions].reshape(parts, decisions)]
 
 
 def shortest_sizes(histograms: Sequence[NDArray[np.int64]]) -> NDArray[np.float64]:

@@ -16,7 +16,7 @@ from ..settings import Settings
 
 MUCH_CITED = 0.02
 """A new edition of a code with this share of a year's citations is a reform."""
-SMALL_YEAR = 0.1
+SMALL_YEAR = 0.25
 """Of the median year's decisions."""
 
 

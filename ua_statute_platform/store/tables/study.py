@@ -68,6 +68,17 @@ TRAINING_WINDOWS = Table(
     ],
 )
 
+STALENESS_CLIFFS = Table(
+    "staleness_cliffs",
+    "How sharply the staleness matrix breaks at the start of each year, judged on the unflagged years within five.",
+    [
+        IDENTITY,
+        RANKER,
+        column("year", pa.int32(), "The first year after the break"),
+        _number("kept", "The MRR of models from the other side of it, as a share of that of models from the same side"),
+    ],
+)
+
 MODEL_AGEING = Table(
     "model_ageing",
     "What an old model keeps of the MRR of one fitted on the year before, over pairs of unflagged years.",
