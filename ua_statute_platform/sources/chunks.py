@@ -10,7 +10,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 CHUNK_BYTES = 16 << 20
-CHUNK_ROWS = 1 << 20
+CHUNK_ROWS = 1 << 19
 
 
 @dataclass(frozen=True)

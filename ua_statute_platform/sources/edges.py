@@ -85,4 +85,6 @@ def resolve_codes(edges: pa.Table) -> pa.Table:
 
 def _named(names: list[str], places: np.ndarray) -> pa.DictionaryArray:
     merged = pa.array(names, pa.string()).dictionary_encode()
-    return pa.DictionaryArray.from_arrays(merged.indices.to_numpy().take(places), merged.dictionary, safe=False)
+    return pa.DictionaryArray.from_arrays(
+        pc.take(merged.indices, places, boundscheck=False), merged.dictionary, safe=False
+    )
