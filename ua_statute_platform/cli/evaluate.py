@@ -1,6 +1,7 @@
 """`ua-statute evaluate`."""
 
 import json
+from itertools import count
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -34,12 +35,18 @@ def evaluate(
     from ..evaluation.edge_list import evaluate as evaluate_edges
 
     names = [name.strip() for listed in rankers or [] for name in listed.split(",")]
-    table = evaluate_edges(edges, protocol, names, overrides(assignments), breakdowns=breakdowns)
-    report = _report(table.to_pylist())
+    skipped = count(1)
+
+    def skip(rejection: object) -> None:
+        if next(skipped) == 1:
+            say(f"skipped {rejection}")
+
+    table = evaluate_edges(edges, protocol, names, overrides(assignments), breakdowns=breakdowns, on_rejected=skip)
+    report = {**_report(table.to_pylist()), "skipped_rows": next(skipped) - 1}
+    if report["skipped_rows"]:
+        say(f"rows that could not be read and were skipped: {report['skipped_rows']:,}")
     if protocol.startswith("paper"):
-        say(
-            f"{protocol} is for comparison with published figures: the hidden article votes for its rivals and loses ties"
-        )
+        say(f"{protocol} is for comparing with published figures: the hidden article votes for rivals and loses ties")
     if as_json:
         print(json.dumps(report, ensure_ascii=False))
     else:

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..graph.counts import count_cocitations
 from ..graph.graph import Graph
 from ..graph.snapshot import cites_enough, sample_mask
 from ..progress import progress
@@ -46,9 +45,7 @@ def run_protocol(
 ) -> dict[str, Outcome]:
     """Each ranker's outcome. `counts` are the whole snapshot's, if they are already known."""
     classes = {name: ranker_class(name) for name in rankers}
-    whole = Training(
-        snapshot.articles, count_cocitations(snapshot) if counts is None else counts, snapshot, protocol.looks_ahead
-    )
+    whole = Training.of(snapshot, protocol.looks_ahead, counts)
     splits = protocol.splits(snapshot)
     scorable = np.any([split.scored for split in splits], axis=0) & cites_enough(snapshot, settings)
     sizes = {name: _sample_size(name, settings) for name in classes}

@@ -12,6 +12,10 @@ from scipy.sparse import csr_array
 from .articles import Article, positions
 from .graph import Graph
 
+STRIP = 32
+"""Columns mirrored at a time, so that their rows stay in the cache."""
+MAX_DENSE_ARTICLES = 8000
+
 
 def count_cocitations(graph: Graph) -> NDArray[np.int32]:
     """Dense, so for a graph whose vocabulary is already bounded."""
@@ -35,9 +39,10 @@ def _count(starts: NDArray[np.int32], cited: NDArray[np.int32], weights: NDArray
             row = counts[cited[first]]
             for second in range(first, end):
                 row[cited[second]] += weight
-    for article in range(len(counts)):
-        for other in range(article):
-            counts[article, other] = counts[other, article]
+    for strip in range(0, len(counts), STRIP):
+        for article in range(strip, len(counts)):
+            for other in range(strip, min(strip + STRIP, article)):
+                counts[article, other] = counts[other, article]
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,10 @@ class YearCounts:
 
     @classmethod
     def of(cls, graph: Graph, max_cited: int) -> Self:
-        matrix = graph.take(graph.sizes <= max_cited).matrix(np.int32)
+        counted = graph.take(graph.sizes <= max_cited)
+        if len(graph.articles) <= MAX_DENSE_ARTICLES:
+            return cls(graph.articles, csr_array(count_cocitations(counted)))
+        matrix = counted.matrix(np.int32)
         return cls(graph.articles, csr_array(matrix.T @ matrix))
 
     def onto(self, vocabulary: Sequence[Article]) -> NDArray[np.int32]:

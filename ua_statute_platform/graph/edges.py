@@ -8,11 +8,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy.sparse import coo_array
 
+from ..codes.catalogue import CONSTITUTION
 from .articles import Article
 from .graph import Graph
 from .hashing import stable_hashes
 
-CONSTITUTION = "Конституція"
 DECISION_COLUMNS = ("adjudication_date", "cause_num", "justice_kind")
 
 

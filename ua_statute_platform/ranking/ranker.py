@@ -1,8 +1,9 @@
 """The one interface behind which every graph ranker stands."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Protocol, Self
 
 import numpy as np
@@ -20,23 +21,28 @@ class Training:
     articles: Sequence[Article]
     counts: NDArray[Any]
     """MᵀM: co-citations, with each article's degree on the diagonal. Across years, a weighted sum of them."""
-    decisions: Graph | None = None
-    """The decisions that were counted. Every protocol gives them; counts summed across years come without."""
     looks_ahead: bool = False
     """What will be scored comes after these decisions, so tuning should hold out the latest and not a random part."""
+    _copy_decisions: Callable[[], Graph] | None = None
 
     @classmethod
-    def of(cls, decisions: Graph, looks_ahead: bool = False) -> Self:
-        return cls(decisions.articles, count_cocitations(decisions), decisions, looks_ahead)
+    def of(cls, decisions: Graph, looks_ahead: bool = False, counts: NDArray[Any] | None = None) -> Self:
+        """`counts` are the decisions' own, if they are already known."""
+        counts = count_cocitations(decisions) if counts is None else counts
+        return cls(decisions.articles, counts, looks_ahead, lambda: decisions)
+
+    @cached_property
+    def decisions(self) -> Graph | None:
+        """The decisions that were counted. Every protocol gives them; counts summed across years come without."""
+        return self._copy_decisions() if self._copy_decisions else None
 
     def without(self, held_out: NDArray[np.bool_]) -> Self:
         """Less some of the decisions. Counts are whole numbers, so taking theirs away leaves no trace of them."""
-        assert self.decisions is not None
-        counts = (
-            self.counts - count_cocitations(self.decisions.take(held_out)) if held_out.any() else self.counts.view()
-        )
+        decisions = self.decisions
+        assert decisions is not None
+        counts = self.counts - count_cocitations(decisions.take(held_out)) if held_out.any() else self.counts.view()
         counts.flags.writeable = False
-        return replace(self, counts=counts, decisions=self.decisions.take(~held_out))
+        return replace(self, counts=counts, _copy_decisions=lambda: decisions.take(~held_out))
 
     @property
     def degrees(self) -> NDArray[np.float64]:

@@ -1,7 +1,13 @@
 """The stored model behind `suggest`."""
 
+from pydantic import Field
+
 from .group import SettingsGroup
 
 
 class SuggestSettings(SettingsGroup):
-    pass
+    suggest_years: int = Field(5, ge=1, le=100)
+    """A year's model learns from this many years, itself included."""
+
+    suggest_half_life: float = Field(1.0, ge=0.1, le=1000)
+    """A decision counts half as much after this many years."""

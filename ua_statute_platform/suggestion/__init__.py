@@ -1,0 +1,1 @@
+"""`suggest`: the articles that a draft is likely missing, from a stored model."""

@@ -1,0 +1,64 @@
+"""Fitting the model of one year: EASE on its last few years, the recent ones counting more."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from ..graph.articles import Article, article_columns
+from ..graph.counts import weigh_cocitations
+from ..graph.graph import Graph
+from ..graph.snapshot import sample_mask
+from ..ranking.ease import ease_weights, usual_penalty
+from ..settings import Settings
+
+MAX_DECISIONS_A_YEAR = 500_000
+WEIGHTS_AN_ARTICLE = 256
+LEAST_CITATIONS = 2
+
+
+def teaching_decisions(graph: Graph, settings: Settings) -> Graph:
+    """Those that cite articles together. The benchmark's `min_citations` would hide the rare articles, which matter."""
+    together = (graph.sizes >= 2) & (graph.sizes <= settings.max_cited)
+    return graph.take(sample_mask(graph, MAX_DECISIONS_A_YEAR, together))
+
+
+def fit_model(year: int, decisions: Mapping[int, Graph], settings: Settings) -> pa.Table | None:
+    """Rows of `suggestion_model` from the decisions of each year up to this one; None if they are too few."""
+    shares = {each: 0.5 ** ((year - each) / settings.suggest_half_life) for each in decisions}
+    articles = _vocabulary(decisions, shares, settings.max_articles)
+    if len(articles) < 2:
+        return None
+    counts = np.zeros((len(articles), len(articles)))
+    for each, graph in decisions.items():
+        # A long decision says less about any one pair of its articles.
+        counts += weigh_cocitations(graph.onto(articles), shares[each] * np.sqrt(4 / graph.sizes))
+    voted, weights = _strongest(ease_weights(counts, usual_penalty(counts)))
+    starts = np.arange(0, voted.size + 1, voted.shape[1])
+    return pa.table(
+        {
+            "year": np.full(len(articles), year),
+            **article_columns(articles),
+            "voted": pa.ListArray.from_arrays(starts, voted.ravel()),
+            "weights": pa.ListArray.from_arrays(starts, weights.ravel().astype(np.float32)),
+        }
+    )
+
+
+def _vocabulary(decisions: Mapping[int, Graph], shares: Mapping[int, float], size: int) -> list[Article]:
+    citations: dict[Article, int] = defaultdict(int)
+    weight: dict[Article, float] = defaultdict(float)
+    for year, graph in decisions.items():
+        for article, degree in zip(graph.articles, graph.degrees.tolist(), strict=True):
+            citations[article] += degree
+            weight[article] += degree * shares[year]
+    repeated = (article for article in citations if citations[article] >= LEAST_CITATIONS)
+    return sorted(sorted(repeated, key=lambda article: (-weight[article], article))[:size])
+
+
+def _strongest(weights: NDArray[np.float64]) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    kept = min(WEIGHTS_AN_ARTICLE, len(weights))
+    voted = np.array([np.sort(np.argpartition(np.abs(row), -kept)[-kept:]) for row in weights])
+    return voted, np.take_along_axis(weights, voted, axis=1)

@@ -1,0 +1,55 @@
+"""Reading a stored model, and asking it. Nothing here loads numba or SciPy, so that a command starts at once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+from ..errors import InputError
+from ..graph.articles import Article, articles_of
+from ..store.store import Store
+from ..store.tables.suggestions import SUGGESTION_MODEL
+
+
+@dataclass(frozen=True)
+class Model:
+    year: int
+    articles: Sequence[Article]
+    places: dict[Article, int]
+    voted: NDArray[np.int32]
+    weights: NDArray[np.float32]
+
+    def votes(self, cited: Sequence[Article]) -> NDArray[np.float64]:
+        """A row for each cited article, all of which the model knows, and a column for each of its articles."""
+        rows = [self.places[article] for article in cited]
+        votes = np.zeros((len(rows), len(self.articles)))
+        np.put_along_axis(votes, self.voted[rows], self.weights[rows], axis=1)
+        return votes
+
+
+def load_model(store: Store, year: int) -> Model:
+    """The model of that year, else the latest before it, else the earliest."""
+    summary = store.summary(SUGGESTION_MODEL.name)
+    years = summary.get("years", [])
+    chosen = max((each for each in years if each <= year), default=min(years, default=None))
+    files = [file for file in store.files(SUGGESTION_MODEL) if file.name.startswith(f"{chosen}-")]
+    if not files:
+        reason = summary.get("note", "build it with `ua-statute run --select +suggestion_model`")
+        raise InputError(f"{store.home.root} has no model for suggestions: {reason}")
+    return _read(files[0])
+
+
+@lru_cache(maxsize=8)
+def _read(file: Path) -> Model:
+    """A file's name holds the fingerprint of its inputs, so what is remembered is never stale."""
+    table = pq.ParquetFile(file).read()
+    articles = articles_of(table)
+    voted, weights = (
+        np.from_dlpack(table[name].combine_chunks().flatten()).reshape(len(table), -1) for name in ("voted", "weights")
+    )
+    places = {article: place for place, article in enumerate(articles)}
+    return Model(table["year"][0].as_py(), articles, places, voted, weights)

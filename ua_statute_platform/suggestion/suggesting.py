@@ -1,0 +1,159 @@
+"""`suggest`: from a draft or a list of articles to the articles that are likely missing."""
+
+import datetime
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pyarrow as pa
+
+from ..codes.catalogue import CODES, CONSTITUTION, Edition
+from ..errors import InputError
+from ..graph.articles import Article
+from ..intake.article_texts import ArticleTexts
+from ..settings.platform import COURT_TIMEZONE
+from ..sources.dates import DateReader
+from ..store.home import Home, HomePath
+from ..store.store import Store
+from ..store.tables.statutes import STATUTE_ARTICLES
+from .model import Model, load_model
+from .naming import articles_in_text, listed_articles
+
+MAX_DRAFT_CHARACTERS = 10_000_000
+REASONS = 3
+LEAST_REASON = 0.1
+"""A cited article speaks for a suggestion if it gives this share of the strongest vote."""
+LEAST_SCORE = 1e-6
+NAMES_IN_A_WARNING = 10
+
+SUGGESTIONS = pa.schema(
+    {
+        "code": pa.string(),
+        "edition": pa.string(),
+        "article": pa.string(),
+        "title": pa.string(),
+        "score": pa.float64(),
+        "basis": pa.string(),
+        "because": pa.list_(pa.string()),
+    }
+)
+
+Warn = Callable[[str], None]
+
+
+class _Found(NamedTuple):
+    article: Article
+    score: float
+    basis: str
+    because: Sequence[str]
+
+
+def suggest(
+    text: str | None = None,
+    articles: Iterable[str] | str = (),
+    date: datetime.date | str | None = None,
+    *,
+    top: int = 10,
+    home: HomePath = None,
+    warn: Warn = warnings.warn,
+) -> pa.Table:
+    """The articles in force on the date (today, unless given) that usually go with those cited or listed, best first.
+
+    With the `basis` `citations`, `because` names the cited articles that speak for each. For a text that cites
+    nothing that the model knows it is `similar_decisions`, and `because` holds their ids.
+    """
+    lists = [articles] if isinstance(articles, str) else list(articles)
+    _refuse_bad_requests(text or "", lists, top)
+    day = _day(date)
+    store = Store(Home.existing(home))
+    model = load_model(store, day.year)
+    cited = list(dict.fromkeys([*articles_in_text(text or "", day), *listed_articles(lists, day, model.articles)]))
+    for warning in _warnings(cited, day, model):
+        warn(warning)
+
+    known = [article for article in cited if article in model.places]
+    found = _by_citations(model, known) if known or not text else _by_similarity(store, text, warn)
+    wanted = (each for each in found if each.article not in cited and _in_force(each.article, day))
+    rows = [(*each.article, _title(store, each.article, day), *each[1:]) for each in islice(wanted, top)]
+    return pa.Table.from_pylist([dict(zip(SUGGESTIONS.names, row, strict=True)) for row in rows], SUGGESTIONS)
+
+
+def _refuse_bad_requests(text: str, lists: Sequence[str], top: int) -> None:
+    if not any(each.strip() for each in (text, *lists)):
+        raise InputError("give a draft's text or some articles, as in `ua-statute suggest --article 'ЦК 625'`")
+    if len(text) + sum(map(len, lists)) > MAX_DRAFT_CHARACTERS:
+        raise InputError(f"a draft can have at most {MAX_DRAFT_CHARACTERS:,} characters")
+    if top < 1:
+        raise InputError(f"top must be at least 1, not {top}")
+
+
+def _day(date: datetime.date | str | None) -> datetime.date:
+    if date is None:
+        return datetime.datetime.now(ZoneInfo(COURT_TIMEZONE)).date()
+    try:
+        return DateReader("date").day(date)
+    except ValueError:
+        raise InputError(f"{date!r} is not a date; write it as YYYY-MM-DD") from None
+
+
+def _by_citations(model: Model, cited: Sequence[Article]) -> Iterator[_Found]:
+    votes = model.votes(cited)
+    scores = votes.sum(axis=0)
+    for place in np.argsort(-scores, kind="stable")[: np.sum(scores > LEAST_SCORE)]:
+        own = votes[:, place]
+        voters = [
+            voter for voter in np.argsort(-own, kind="stable")[:REASONS] if own[voter] >= LEAST_REASON * own.max()
+        ]
+        yield _Found(model.articles[place], float(scores[place]), "citations", [str(cited[voter]) for voter in voters])
+
+
+def _by_similarity(store: Store, text: str, warn: Warn) -> Iterator[_Found]:
+    from ..ranking.similar_store import load_similar
+
+    similar = load_similar(store)
+    if similar is None:
+        warn("the draft cites no article that the model knows, and this home has no model of similar decisions")
+        return
+    for each in similar.suggest(text):
+        yield _Found(each.article, each.score, "similar_decisions", list(each.decisions))
+
+
+def _edition(article: Article) -> Edition | None:
+    return CODES[article.code].edition_named(article.edition) if article.code in CODES else None
+
+
+def _in_force(article: Article, day: datetime.date) -> bool:
+    edition = _edition(article)
+    return edition is None or edition.in_force(day)
+
+
+def _warnings(cited: Sequence[Article], day: datetime.date, model: Model) -> Iterator[str]:
+    for edition in dict.fromkeys(map(_edition, cited)):
+        if edition and not edition.in_force(day):
+            names = _names([article for article in cited if _edition(article) is edition])
+            if edition.end and edition.end <= day:
+                yield f"{edition.code} of {edition.name} was repealed from {edition.end}: {names}"
+            else:
+                yield f"{edition.code} of {edition.name} is in force only from {edition.start}: {names}"
+    if unknown := [article for article in cited if article not in model.places and article.code != CONSTITUTION]:
+        yield f"too rarely cited for the model of {model.year} to know: {_names(unknown)}"
+
+
+def _names(articles: Sequence[Article]) -> str:
+    rest = len(articles) - NAMES_IN_A_WARNING
+    return ", ".join(map(str, articles[:NAMES_IN_A_WARNING])) + (f" and {rest} more" if rest > 0 else "")
+
+
+def _title(store: Store, article: Article, day: datetime.date) -> str | None:
+    receipt = store.receipt(STATUTE_ARTICLES.name)
+    found = receipt and _article_texts(store, receipt.fingerprint).find(*article, day)
+    return found.title or None if found else None
+
+
+@lru_cache(maxsize=2)
+def _article_texts(store: Store, fingerprint: str) -> ArticleTexts:
+    return ArticleTexts(store)
