@@ -1,11 +1,12 @@
 """What ingestion costs at the register's size, on synthetic input: python -m benchmarks.scale [dump|texts|refresh]."""
 
 import argparse
+import os
 import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -20,10 +21,11 @@ from ua_statute_platform.store.tables.metrics import EVALUATION_METRICS
 from ua_statute_platform.synthetic.corpus import YEAR_2024, Corpus
 from ua_statute_platform.synthetic.tables import decisions, write_decisions
 
-from .measuring import UA_STATUTE, Cost, measure
+from .measuring import UA_STATUTE, measure
 
 TEXT_BYTES = 12_000
 """The mean of the real decisions that we have."""
+TO_CITATIONS = ("run", "--select", "+citations")
 TO_METRICS = ("run", "--select", "+evaluation_metrics")
 PANDAS = """
 import sys, zipfile, pandas
@@ -35,30 +37,42 @@ for number, rows in enumerate(pandas.read_csv(member, sep="\\t", dtype={"court_c
 """
 
 
+@dataclass(frozen=True)
+class Seconds:
+    clock: float
+    cpu: float
+
+
 def dump(folder: Path, rows: int) -> None:
     """A year's archive, then the next day's, which has 0.3% more rows and withdraws one old row in 10,000."""
     home, today, tomorrow = folder / "home", folder / "today.zip", folder / "tomorrow.zip"
     _write_dump(today, rows, withdrawing=False)
     _write_dump(tomorrow, rows + rows * 3 // 1000, withdrawing=True)
-    baseline = _show("pandas: read, parse dates, write Parquet", measure(sys.executable, "-c", PANDAS, today, folder))
-    first = _show(f"ingest a dump of {rows:,} rows", _command(home, "ingest", today))
-    print(f"  pandas / ingest: {baseline.seconds / first.seconds:.1f}; on disk: {_megabytes(home):,.0f} MB")
-    _show("ingest the next day's dump", _command(home, "ingest", tomorrow))
+    baseline = _time("pandas: read, parse dates, write Parquet", [sys.executable, "-c", PANDAS, today, folder])
+    first = _time(f"ingest a dump of {rows:,} rows", _command(home, "ingest", today))
+    print(f"  pandas / ingest: {baseline.clock / first.clock:.1f} (CPU {baseline.cpu / first.cpu:.1f})")
+    print(f"  on disk: {_megabytes(home):,.0f} MB")
+    _time("ingest the next day's dump", _command(home, "ingest", tomorrow))
 
 
 def texts(folder: Path, sizes: list[int]) -> None:
-    seconds = []
+    totals = []
     for size in sizes:
         home, file = folder / f"home-{size}", folder / f"{size}.parquet"
         write_decisions(_corpus(size, TEXT_BYTES), file)
-        ingest = _show(f"ingest {size:,} decisions", _command(home, "ingest", file))
-        run = _show("run to metrics", _command(home, *TO_METRICS))
+        steps = [
+            _time(f"ingest {size:,} decisions", _command(home, "ingest", file)),
+            _time("run to citations", _command(home, *TO_CITATIONS)),
+            _time("run on to metrics", _command(home, *TO_METRICS)),
+        ]
         assert Store(Home.locate(home)).read(EVALUATION_METRICS, 2024).num_rows
-        seconds.append(ingest.seconds + run.seconds)
-        print(f"  {seconds[-1] * 1e6 / size:.0f} s a million; on disk: {_megabytes(home):,.0f} MB")
+        totals.append(total := Seconds(sum(step.clock for step in steps), sum(step.cpu for step in steps)))
+        print(f"  a million: {total.clock * 1e6 / size:.0f} s, CPU {total.cpu * 1e6 / size:.0f} s")
+        print(f"  on disk: {_megabytes(home):,.0f} MB")
         file.unlink()
         shutil.rmtree(home)
-    print(f"{sizes[-1] / sizes[0]:.0f} times the decisions took {seconds[-1] / seconds[0]:.1f} times as long")
+    growth = f"{totals[-1].clock / totals[0].clock:.1f} times as long (CPU {totals[-1].cpu / totals[0].cpu:.1f})"
+    print(f"{sizes[-1] / sizes[0]:.0f} times the decisions took {growth}")
 
 
 def refresh(folder: Path, size: int) -> None:
@@ -67,15 +81,16 @@ def refresh(folder: Path, size: int) -> None:
     write_decisions(replace(_corpus(size // 100, 0), years=range(2023, 2024)), other)
     _split(decisions(_corpus(size + size // 100, 0)), size, old, new)
     refreshed, rebuilt = (Store(Home.create(folder / name)) for name in ("refreshed", "rebuilt"))
-    _command(refreshed.home.root, "ingest", other, old)
-    _command(refreshed.home.root, *TO_METRICS)
+    _time(f"ingest {size:,} decisions", _command(refreshed.home.root, "ingest", other, old))
+    _time("run to metrics", _command(refreshed.home.root, *TO_METRICS))
     untouched = _stamps(refreshed.home.tables, "year=2023")
-    _show(f"ingest {size // 100:,} more", _command(refreshed.home.root, "ingest", new))
-    _show("run to metrics", _command(refreshed.home.root, *TO_METRICS))
+    _time(f"ingest {size // 100:,} more", _command(refreshed.home.root, "ingest", new))
+    _time("run to citations", _command(refreshed.home.root, *TO_CITATIONS))
+    _time("run on to metrics", _command(refreshed.home.root, *TO_METRICS))
     print(f"  extracted: {refreshed.summary('citations', 2024)['newly_extracted']:,}")
     assert untouched and untouched == _stamps(refreshed.home.tables, "year=2023")
-    _show("rebuild: ingest", _command(rebuilt.home.root, "ingest", new, old, other))
-    _show("rebuild: run to metrics", _command(rebuilt.home.root, *TO_METRICS))
+    _time("rebuild: ingest", _command(rebuilt.home.root, "ingest", new, old, other))
+    _time("rebuild: run to metrics", _command(rebuilt.home.root, *TO_METRICS))
     tables = sorted(table.name for table in rebuilt.home.tables.iterdir())
     for table in tables:
         assert _sorted_rows(refreshed.home.tables / table).equals(_sorted_rows(rebuilt.home.tables / table)), table
@@ -86,14 +101,19 @@ def _corpus(size: int, text_bytes: int) -> Corpus:
     return replace(YEAR_2024, decisions=size, text_bytes=text_bytes)
 
 
-def _command(home: Path, *words: object) -> Cost:
-    return measure(*UA_STATUTE, *words, "--home", home)
+def _command(home: Path, *words: object) -> list[object]:
+    return [*UA_STATUTE, *words, "--home", home]
 
 
-def _show(what: str, cost: Cost) -> Cost:
+def _time(what: str, command: list[object]) -> Seconds:
+    """CPU seconds are shown too, since they say more than the clock on a machine that is shared."""
+    before = os.times()
+    cost = measure(*command)
+    after = os.times()
+    cpu = after.children_user + after.children_system - before.children_user - before.children_system
     counts = cost.output.strip() if " added, " in cost.output else ""
-    print(f"{what}: {cost.seconds:.1f} s, {cost.peak_mb:,.0f} MB  {counts}", flush=True)
-    return cost
+    print(f"{what}: {cost.seconds:.1f} s, CPU {cpu:.1f} s, {cost.peak_mb:,.0f} MB  {counts}", flush=True)
+    return Seconds(cost.seconds, cpu)
 
 
 def _megabytes(folder: Path) -> float:

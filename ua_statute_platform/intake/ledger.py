@@ -26,7 +26,7 @@ def read_segment(home: Home, segment: Segment, columns: Sequence[str] | None = N
 
 def look_up(home: Home, segments: Sequence[Segment], ids: pl.Series) -> tuple[pl.DataFrame, dict[Segment, pl.Series]]:
     """The rows for these ids, and which of the ids each segment holds."""
-    wanted = ids.unique().to_frame("doc_id").with_columns(_NUMBER).sort("number")
+    wanted = ids.to_frame("doc_id").with_columns(_NUMBER).sort("number")
     numbers = wanted["number"].to_numpy()
     rows, found = [LEDGER.to_frame()], {}
     for segment in segments:

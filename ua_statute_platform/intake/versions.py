@@ -35,6 +35,18 @@ class Merged:
 
 def merge(held: pl.DataFrame, arrived: pl.DataFrame) -> Merged:
     """Apply arrivals, in their order, to the ledger's rows for the same ids."""
+    repeated = arrived["doc_id"].is_duplicated()
+    step = _apply(held, arrived.filter(~repeated))
+    changed = step.filter("differs").select(LEDGER.names())
+    outcomes = Counter(dict(step["outcome"].value_counts().iter_rows()))
+    if not repeated.any():
+        return Merged(changed, outcomes)
+    versions = arrived.filter(repeated)
+    rest = _merge_in_turn(held.join(versions, on="doc_id", how="semi"), versions)
+    return Merged(pl.concat([changed, rest.changed]), outcomes + rest.outcomes)
+
+
+def _merge_in_turn(held: pl.DataFrame, arrived: pl.DataFrame) -> Merged:
     current, waiting, steps = held, _contenders(arrived), []
     while not waiting.is_empty():
         first = waiting["doc_id"].is_first_distinct()
@@ -43,7 +55,7 @@ def merge(held: pl.DataFrame, arrived: pl.DataFrame) -> Merged:
         steps.append(step.select("doc_id", "outcome"))
     # Versions within one file may undo each other, so a change is judged by where they end.
     compared = [name for name in LEDGER if name != "batch"]
-    changed = current.join(held, on=compared, how="anti", nulls_equal=True) if len(held) else current
+    changed = current.join(held, on=compared, how="anti", nulls_equal=True)
     outcomes: Counter[str] = Counter()
     for step in steps:
         outcomes.update(dict(step.join(changed, on="doc_id", how="semi")["outcome"].value_counts().iter_rows()))
@@ -53,8 +65,6 @@ def merge(held: pl.DataFrame, arrived: pl.DataFrame) -> Merged:
 
 def _contenders(arrived: pl.DataFrame) -> pl.DataFrame:
     """Each version of an id costs a pass, so of very many only the latest of each kind are applied."""
-    if len(arrived) - arrived["doc_id"].n_unique() < _MOST_VERSIONS:
-        return arrived
     kind = ["doc_id", "content", "withdrawn", pl.col("adjudication_date").is_null()]
     latest = pl.len().over(kind) - _rank("date_publ").rank("ordinal").over(kind) < _MOST_VERSIONS
     return arrived.filter(latest)
@@ -103,7 +113,7 @@ def _apply(held: pl.DataFrame, arrived: pl.DataFrame) -> pl.DataFrame:
         .then(pl.lit("added"))
         .otherwise(pl.lit("replaced"))
     )
-    return merged.select(*LEDGER.names(), outcome=outcome).collect()
+    return merged.select(*LEDGER.names(), outcome=outcome, differs=~same).collect()
 
 
 def _listing_field(name: str) -> pl.Expr:
