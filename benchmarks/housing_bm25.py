@@ -57,7 +57,7 @@ def write_corpus(folder: Path, scale: float) -> None:
 def plain_script(folder: Path) -> None:
     """What bm25s's README suggests, streamed a state at a time."""
     import bm25s
-    import Stemmer
+    import Stemmer  # type: ignore[import-not-found]
 
     csv.field_size_limit(2**31 - 1)
     questions, stemmer = json.loads((folder / "questions.json").read_text()), Stemmer.Stemmer("porter")

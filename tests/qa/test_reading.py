@@ -85,6 +85,7 @@ def test_a_bad_question_is_named(folder, questions, change, message):
         (lambda rows: rows.drop(columns="text"), "no column text"),
         (lambda rows: rows.assign(idx=rows["idx"].astype(str).replace("103", "x")), "line 4: idx 'x'"),
         (lambda rows: rows.replace({"idx": {101: 100}}), "two statutes of ohio have idx 100"),
+        (lambda rows: rows.assign(text=None), "no statute of new york has a text"),
         (lambda rows: rows.assign(state="utah"), "none of the questions' states"),
         (lambda rows: rows.assign(idx=rows["idx"] + 50), "do not belong together"),
     ],

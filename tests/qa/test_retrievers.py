@@ -82,9 +82,9 @@ def test_batching_changes_no_ranking(folder, monkeypatch):
     assert qa(folder, folder, names).runs.drop_columns("score") == whole.drop_columns("score")
 
 
-def test_a_state_of_one_empty_passage_is_searched(questions, statutes):
+def test_a_state_with_no_terms_is_searched(questions, statutes):
     results = qa(
-        table(questions), statutes[statutes["idx"] == 102].assign(text="", path=""), ["bm25", "topical", "transfer"]
+        table(questions), statutes[statutes["idx"] == 102].assign(text="The.", path=""), ["bm25", "topical", "transfer"]
     )
     assert set(overall(results, "recall_at_1000_upper").values()) == {0}
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ..settings import Settings
+from ..store.schema import Table
 from ..store.tables.housing import HOUSING_RANKS, HOUSING_RUNS
 from ..text.top import Hits, top_k
 from .corpus import Corpus
@@ -53,18 +54,15 @@ def retrieve(
         ids, found = corpus.ids[hits.positions], np.isfinite(hits.scores)
         first, last = zip(*_gold_ranks(ids, found, gold_ids), strict=True)
         rows, places = np.nonzero(found)
-        ranked = {**facts, "first_gold_rank": list(first), "last_gold_rank": list(last)}
-        run = {
-            "question_idx": questions["question_idx"].take(rows),
-            "rank": places + 1,
-            "statute_idx": ids[found],
-            "score": hits.scores[found],
-        }
-        for tables, table, columns in ((ranks, HOUSING_RANKS, ranked), (runs, HOUSING_RUNS, run)):
-            size = len(columns["question_idx"])
-            labels = {"state": pa.repeat(state, size), "retriever": pa.repeat(name, size)}
-            tables.append(pa.table({**labels, **columns}, schema=table.whole_schema))
+        ranks.append(_labelled(HOUSING_RANKS, state, name, **facts, first_gold_rank=first, last_gold_rank=last))
+        run = {"rank": places + 1, "statute_idx": ids[found], "score": hits.scores[found]}
+        runs.append(_labelled(HOUSING_RUNS, state, name, questions["question_idx"].take(rows), **run))
     return Retrieved(pa.concat_tables(ranks), pa.concat_tables(runs))
+
+
+def _labelled(table: Table, state: str, retriever: str, question_idx: pa.ChunkedArray, **columns: object) -> pa.Table:
+    labels = {"state": pa.repeat(state, len(question_idx)), "retriever": pa.repeat(retriever, len(question_idx))}
+    return pa.table({**labels, "question_idx": question_idx, **columns}, schema=table.whole_schema)
 
 
 def _search(search: Search, retriever: str, asked: Sequence[str]) -> Hits:

@@ -66,6 +66,8 @@ def load_state(file: Path) -> pa.Table:
     ids = passages["statute_idx"].to_numpy()
     if len(twice := ids[1:][np.diff(ids) == 0]):
         raise InputError(f"two statutes of {passages['state'][0]} have idx {twice[0]}")
+    if not pc.max(pc.binary_length(passages["text"])).as_py():
+        raise InputError(f"no statute of {passages['state'][0]} has a text")
     return passages
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-import Stemmer
+import Stemmer  # type: ignore[import-not-found]
 
 from .terms import Analyser
 
