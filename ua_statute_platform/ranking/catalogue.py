@@ -1,6 +1,7 @@
 """From a ranker's name to its class: ours by a short name, a user's as `package.module:Class`."""
 
 import hashlib
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -25,12 +26,16 @@ BUILT_IN = {
     "blend": ".blend:Blend",
 }
 
+_digests_when_loaded: dict[str, str | None] = {}
+
 
 def ranker_class(name: str) -> "type[Ranker]":
     """The class behind a name. It is made with no arguments."""
     module, colon, attribute = BUILT_IN.get(name, name).partition(":")
     if not colon or not (name in BUILT_IN or all(part.isidentifier() for part in module.split("."))):
         raise InputError(f"unknown ranker {name!r}: choose from {', '.join(BUILT_IN)}, or give package.module:Class")
+    if name not in BUILT_IN:
+        _forget_if_edited(module.partition(".")[0])
     try:
         with _working_directory_importable():
             found: type[Ranker] = getattr(import_module(module, __package__), attribute)
@@ -43,13 +48,23 @@ def ranker_class(name: str) -> "type[Ranker]":
 
 def ranker_sources(names: Iterable[str]) -> dict[str, str | None]:
     """A digest of the code of each user's ranker, found without running it; None where it is not found."""
-    return {name: _source_digest(name.partition(":")[0]) for name in names if name not in BUILT_IN}
+    return {name: _source_digest(re.split("[.:]", name)[0]) for name in names if name not in BUILT_IN}
 
 
-def _source_digest(module: str) -> str | None:
+def _forget_if_edited(package: str) -> None:
+    """Else a notebook would store the old code's results under the new code's fingerprint."""
+    digest = _source_digest(package)
+    if _digests_when_loaded.get(package, digest) != digest:
+        for module in [module for module in sys.modules if module.partition(".")[0] == package]:
+            del sys.modules[module]
+    _digests_when_loaded[package] = digest
+
+
+def _source_digest(package: str) -> str | None:
     """Of the whole top-level package, since a ranker may lean on any module in it."""
-    top = module.partition(".")[0]
-    spec = top.isidentifier() and (find_spec(top) or PathFinder.find_spec(top, [str(Path.cwd())]))
+    if package == "__main__" or not package.isidentifier():
+        return None
+    spec = find_spec(package) or PathFinder.find_spec(package, [str(Path.cwd())])
     if not spec:
         return None
     folders = spec.submodule_search_locations or []
