@@ -102,8 +102,9 @@ def _materialise(
     if warning := [suite for suite in suites if not suite.blocking]:
         # Under the lock, whichever year comes last has the last word, and it has seen all the others.
         with store.home.lock("verdicts"):
-            yield from map(check_result, run_suites(warning, partition))
+            outcomes = run_suites(warning, partition)
             renew_other_years([suite for suite in warning if suite.compares_years], partition, instance)
+        yield from map(check_result, outcomes)
 
 
 def _materialisation(receipt: Receipt, marks: Summary) -> dg.MaterializeResult[Any]:

@@ -1,5 +1,6 @@
 """Great Expectations suites. It cannot query DuckDB, so a suite validates a one-row profile that DuckDB computes."""
 
+import json
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -101,7 +102,8 @@ class Suite:
             if not each.success and each.expectation_config:
                 failed.add(each.expectation_config.kwargs["column"])
         problems = [f"{each}, but is {_figure(each.value or 0)}" for name, each in measured.items() if name in failed]
-        return Outcome(self.stage.name, key, self.name, self.blocking, problems, dict(result.to_json_dict()))
+        validation = json.loads(json.dumps(result.to_json_dict()))  # leaves no NumPy scalar, which Dagster refuses
+        return Outcome(self.stage.name, key, self.name, self.blocking, problems, validation)
 
 
 @cache
