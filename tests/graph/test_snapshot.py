@@ -46,8 +46,8 @@ def test_integer_ids_sort_as_numbers_before_other_ids():
 
 def test_the_graph_does_not_depend_on_the_order_or_types_of_the_rows():
     rows = random_rows(0)
-    others = edge_table([(int(row[0]), *row[1:]) for row in reversed(rows)])
-    chunked = pa.Table.from_batches(others.to_batches(50))
+    by_id = sorted(rows)
+    chunked = [edge_table([(int(row[0]), *row[1:]) for row in by_id[:101]]), edge_table(by_id[101:])]
     assert decision_rows(graph_from_edges(edge_table(rows))) == decision_rows(graph_from_edges(chunked))
 
 

@@ -117,7 +117,7 @@ def test_only_the_models_whose_years_changed_are_refitted(store):
     assert names(suggest(articles="КК 185", date="2024-01-01", home=store.home.root)) == ["КК 65"]
     ingest(edges({2023: [["КК 185", "КК 75"]]}), store.home)
     build(store, SUGGESTION_MODEL_STAGE)
-    assert [file.name[:4] for file in store.files(SUGGESTION_MODEL) if file.stat().st_ino in before][0] == "2016"
+    assert [file.name[:4] for file in store.files(SUGGESTION_MODEL) if file.stat().st_ino in before] == ["2016"]
     assert names(suggest(articles="КК 185", date="2024-01-01", home=store.home.root)) == ["КК 65", "КК 75"]
 
 

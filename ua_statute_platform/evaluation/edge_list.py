@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from ..errors import InputError
@@ -56,10 +57,10 @@ def evaluate(
 
 
 def _graph(edges: Inputs, protocol: Protocol, settings: Settings, on_rejected: OnRejected) -> Graph:
-    rows = read_edges(edges, settings, on_rejected)
-    if protocol in (FORWARD, PAPER_FIXED) and rows["adjudication_date"].null_count:
-        raise InputError(f"{protocol.name} needs a date or a year for every edge")
-    return graph_from_edges(rows, settings.include_constitution)
+    graph = graph_from_edges(read_edges(edges, settings, on_rejected), settings.include_constitution)
+    if protocol in (FORWARD, PAPER_FIXED) and np.isnat(graph.dates).any():
+        raise InputError(f"{protocol.name} needs a date or a year for every decision")
+    return graph
 
 
 def _snapshot(graph: Graph, protocol: Protocol, settings: Settings) -> Graph:

@@ -1,6 +1,6 @@
 """From decision-to-article edges to a graph: the first step of a snapshot."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -9,24 +9,32 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 
 from ..codes.catalogue import CONSTITUTION
-from .articles import Article
+from .articles import Article, positions
 from .graph import Graph
 from .hashing import stable_hashes
 
-DECISION_COLUMNS = ("adjudication_date", "cause_num", "justice_kind")
+DECISION_COLUMNS = ("doc_id", "adjudication_date", "cause_num", "justice_kind")
 
 
-def graph_from_edges(edges: pa.Table, include_constitution: bool = False) -> Graph:
+def graph_from_edges(edges: pa.Table | Iterable[pa.Table], include_constitution: bool = False) -> Graph:
     """The distinct pairs among rows of `doc_id`, `adjudication_date`, `code`, `edition` and `article`.
 
     `cause_num` and `justice_kind` are used if present; a decision takes them, and its date, from its last row.
     """
-    ids, citing = _numbered(edges["doc_id"])
-    last_rows = np.empty(len(ids), np.int32)
-    last_rows[citing] = np.arange(len(citing), dtype=np.int32)
-    decisions = edges.select([name for name in DECISION_COLUMNS if name in edges.column_names]).take(last_rows)
-    articles, cited = _numbered_articles(edges)
-    return assemble_graph(decisions.append_column("doc_id", ids), articles, citing, cited, include_constitution)
+    articles: dict[Article, int] = {}
+    runs, lengths, cited = [], [], []
+    for chunk in [edges] if isinstance(edges, pa.Table) else edges:
+        # A decision's edges mostly stand together, so only one row of each run is kept.
+        ends = np.asarray(pc.run_end_encode(chunk["doc_id"].combine_chunks()).run_ends)
+        runs.append(chunk.select([name for name in DECISION_COLUMNS if name in chunk.column_names]).take(ends - 1))
+        lengths.append(np.diff(ends, prepend=np.int32(0)))
+        cited.append(_numbered_articles(chunk, articles))
+    decisions, decision_of_run = _distinct_decisions(runs)
+    del runs
+    citing = np.repeat(decision_of_run, np.concatenate(lengths))
+    graph = assemble_graph(decisions, list(articles), citing, np.concatenate(cited), include_constitution)
+    pa.default_memory_pool().release_unused()
+    return graph
 
 
 def assemble_graph(
@@ -37,20 +45,31 @@ def assemble_graph(
     include_constitution: bool = False,
 ) -> Graph:
     """The graph in which row `citing[i]` of `decisions` cites `articles[cited[i]]`, whatever their order."""
-    pairs = coo_array((np.ones(len(cited), bool), (citing, cited)), (len(decisions), len(articles))).tocsr()
-    ids = decisions["doc_id"].combine_chunks()
-    case_numbers = pc.utf8_trim_whitespace(_optional(decisions, "cause_num", pa.string()).fill_null(""))
+    by_name = sorted(articles)
+    places = positions(articles, by_name)[cited]
+    pairs = coo_array((np.ones(len(cited), bool), (citing, places)), (len(decisions), len(articles))).tocsr()
+    ids = decisions["doc_id"].cast(pa.string()).combine_chunks()
     graph = Graph(
-        articles,
+        by_name,
         pairs.indptr.astype(np.int32, copy=False),
         pairs.indices.astype(np.int32, copy=False),
-        ids.cast(pa.string()),
+        ids,
         decisions["adjudication_date"].cast(pa.date32()).to_numpy(),
-        _cases(case_numbers, ids),
+        _cases(_optional(decisions, "cause_num", pa.string()), ids),
         _optional(decisions, "justice_kind", pa.int8()).fill_null(0).to_numpy(),
-    ).onto(sorted(article for article in articles if include_constitution or article.code != CONSTITUTION))
-    order = _id_order(ids)
+    ).onto([article for article in by_name if include_constitution or article.code != CONSTITUTION])
+    order = _id_order(decisions["doc_id"])
     return graph.take(order[graph.sizes[order] > 0])
+
+
+def _distinct_decisions(runs: Sequence[pa.Table]) -> tuple[pa.Table, NDArray[np.int32]]:
+    if len({part["doc_id"].type for part in runs}) > 1:
+        runs = [part.set_column(0, "doc_id", part["doc_id"].cast(pa.string())) for part in runs]
+    rows = pa.concat_tables(runs, promote_options="default")
+    ids, decision_of_run = _numbered(rows["doc_id"])
+    last_runs = np.empty(len(ids), np.int32)
+    last_runs[decision_of_run] = np.arange(len(rows), dtype=np.int32)
+    return rows if len(ids) == len(rows) else rows.take(last_runs), decision_of_run
 
 
 def _optional(decisions: pa.Table, name: str, kind: pa.DataType) -> pa.Array:
@@ -59,12 +78,13 @@ def _optional(decisions: pa.Table, name: str, kind: pa.DataType) -> pa.Array:
 
 
 def _cases(case_numbers: pa.Array, ids: pa.Array) -> NDArray[np.uint64]:
+    case_numbers = pc.utf8_trim_whitespace(case_numbers.fill_null(""))
     # Another seed for ids, so that decision 17 does not join the case numbered 17.
     numbered = pc.binary_length(case_numbers).to_numpy() > 0
     return np.where(numbered, stable_hashes(case_numbers), stable_hashes(ids, seed=1))
 
 
-def _id_order(ids: pa.Array) -> NDArray[np.uint64]:
+def _id_order(ids: pa.ChunkedArray) -> NDArray[np.uint64]:
     """Integer ids as numbers, then the others as text."""
     if pa.types.is_integer(ids.type):
         return np.argsort(ids.to_numpy(), kind="stable").astype(np.uint64)
@@ -79,7 +99,8 @@ def _numbered(values: pa.ChunkedArray) -> tuple[pa.Array, NDArray[np.int32]]:
     return encoded.dictionary, encoded.indices.to_numpy().astype(np.int32, copy=False)
 
 
-def _numbered_articles(edges: pa.Table) -> tuple[list[Article], NDArray[np.int32]]:
+def _numbered_articles(edges: pa.Table, known: dict[Article, int]) -> NDArray[np.int32]:
+    """Each row's place in `known`, which grows by the articles that are new."""
     keys = np.zeros(len(edges), np.int64)
     names = []
     for column in ("code", "edition", "article"):
@@ -90,4 +111,5 @@ def _numbered_articles(edges: pa.Table) -> tuple[list[Article], NDArray[np.int32
     distinct, cited = _numbered(pa.chunked_array([keys]))
     parts = np.unravel_index(distinct.to_numpy(), [max(len(values), 1) for values in names])
     columns = (values.take(part).to_pylist() for values, part in zip(names, parts, strict=True))
-    return [Article(*name) for name in zip(*columns, strict=True)], cited
+    found = [known.setdefault(Article(*name), len(known)) for name in zip(*columns, strict=True)]
+    return np.array(found, np.int32)[cited]

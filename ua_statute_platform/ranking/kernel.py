@@ -45,20 +45,20 @@ class Panels(NamedTuple):
 def rank_by_weights(weights: Floats, starts: Places, cited: Places, hidden_votes: bool) -> Counts:
     """For scores that sum the context's rows. With `hidden_votes`, the rivals get the hidden article's row too."""
     panels = _panels(weights)
-    sets = distinct_sets(starts, cited)
-    counts = np.zeros((2, len(sets.cited)), np.int16)
+    counts = np.empty((2, len(cited)), np.int16)
 
     def rank_between(first: int, end: int) -> None:
-        some = sets.starts[first : end + 1]
-        own = slice(some[0], some[-1])
-        _rank(*panels, some - some[0], sets.cited[own], hidden_votes, counts[0, own], counts[1, own])
+        own, own_starts = slice(starts[first], starts[end]), starts[first : end + 1] - starts[first]
+        sets = distinct_sets(own_starts, cited[own])
+        found = np.zeros((2, len(sets.cited)), np.int16)
+        _rank(*panels, sets.starts, sets.cited, hidden_votes, *found)
+        counts[:, own] = spread_to_twins(found, sets.starts, sets.set_of, own_starts)
 
-    tasks = CORES * (len(sets.starts) // (CORES * DECISIONS_A_TASK) + 1)
-    bounds = np.searchsorted(sets.starts, np.linspace(0, len(sets.cited), tasks + 1))
-    bounds[-1] = len(sets.starts) - 1
+    tasks = CORES * (len(starts) // (CORES * DECISIONS_A_TASK) + 1)
+    bounds = np.linspace(0, len(starts) - 1, tasks + 1).astype(int)
     with ThreadPoolExecutor(CORES) as cores:
         list(cores.map(rank_between, bounds[:-1], bounds[1:]))
-    return spread_to_twins(counts, sets.starts, sets.set_of, starts)
+    return counts
 
 
 def _panels(weights: Floats) -> Panels:
