@@ -35,13 +35,7 @@ class Bm25:
 
     @classmethod
     def from_counts(cls, counts: TermCounts, analyser: Analyser, *, k1: float, b: float) -> Self:
-        weights = counts.matrix.tocsc()
-        lengths = counts.matrix.sum(axis=1).astype(np.float64)
-        saturation = k1 * (1 - b + b * lengths / (lengths.mean() if lengths.any() else 1))
-        holders = np.diff(weights.indptr)
-        idf = inverse_frequency(holders, len(lengths))
-        weights.data /= weights.data + saturation.astype(np.float32)[weights.indices]
-        weights.data *= np.repeat(idf, holders)
+        weights, idf = bm25_weights(counts.matrix, k1=k1, b=b)
         return cls(analyser, counts, idf, weights)
 
     def queries(self, texts: Texts, *, each_term_once: bool = False) -> sparse.csr_array:
@@ -58,6 +52,18 @@ class Bm25:
         with ThreadPoolExecutor(pa.cpu_count()) as pool:
             parts = list(pool.map(lambda start: top_k(self.scores(queries[start : start + QUERIES_A_TASK]), k), starts))
         return Hits(np.vstack([part.positions for part in parts]), np.vstack([part.scores for part in parts]))
+
+
+def bm25_weights(counts: sparse.csr_array, *, k1: float, b: float) -> tuple[sparse.csc_array, NDArray[np.float32]]:
+    """The posting lists and the idf, from texts by terms."""
+    weights = counts.tocsc()
+    lengths = counts.sum(axis=1).astype(np.float64)
+    saturation = k1 * (1 - b + b * lengths / (lengths.mean() if lengths.any() else 1))
+    holders = np.diff(weights.indptr)
+    idf = inverse_frequency(holders, len(lengths))
+    weights.data /= weights.data + saturation.astype(np.float32)[weights.indices]
+    weights.data *= np.repeat(idf, holders)
+    return weights, idf
 
 
 def inverse_frequency(holders: NDArray[np.number], texts: int) -> NDArray[np.float32]:

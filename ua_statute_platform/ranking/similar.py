@@ -1,0 +1,71 @@
+"""Finding the decisions whose words are most like a text's, by the cosine of TF-IDF vectors of lemmas."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from ..text.ukrainian import read_lemmas
+
+BUCKETS = 1 << 22
+TERMS_A_DECISION = 128
+RAREST_SHARE = 0.001
+"""A word of fewer decisions than this share, or of only one, is left out: it is mostly a name or a slip."""
+NEIGHBOURS = 30
+SHARPNESS = 3
+
+
+def count_lemmas(texts: Sequence[str]) -> sparse.csr_array:
+    """Texts by hash buckets."""
+    read = read_lemmas(texts)
+    places = read.texts, (read.hashes % BUCKETS).astype(np.int32)
+    return sparse.csr_array((np.ones(len(read.texts), np.float32), places), shape=(read.size, BUCKETS))
+
+
+@dataclass(frozen=True, eq=False)
+class SimilarDecisions:
+    buckets: NDArray[np.int32]
+    """The terms, in rising order."""
+    idf: NDArray[np.float32]
+    vectors: sparse.csc_array
+    """Decisions by terms, a unit vector each."""
+
+    @classmethod
+    def fit(cls, counts: sparse.csr_array) -> Self:
+        buckets, holders = np.unique(counts.indices, return_counts=True)
+        common = holders >= max(RAREST_SHARE * counts.shape[0], 2)
+        buckets, idf = buckets[common].astype(np.int32), np.log((counts.shape[0] + 1) / holders[common], dtype="f4")
+        vectors = _weighted(counts, buckets, idf)
+        for start, end in pairwise(vectors.indptr.tolist()):
+            weights = vectors.data[start:end]
+            weights[np.argsort(weights, kind="stable")[:-TERMS_A_DECISION]] = 0
+            weights /= np.sqrt(weights @ weights)
+        vectors.eliminate_zeros()
+        return cls(buckets, idf, vectors.tocsc())
+
+    def cosines(self, counts: sparse.csr_array) -> NDArray[np.float32]:
+        """Texts by decisions, up to a factor for each text."""
+        return np.asarray((_weighted(counts, self.buckets, self.idf) @ self.vectors.T).toarray())
+
+
+def votes(cosines: NDArray[np.float32]) -> sparse.csr_array:
+    """Each text's nearest decisions, weighted by the cube of the cosine. A row sums to 1, or to 0 if none is alike."""
+    texts, decisions = cosines.shape
+    kept = min(NEIGHBOURS, decisions)
+    nearest = np.argpartition(-cosines, kept - 1, axis=1)[:, :kept]
+    weights = np.take_along_axis(cosines, nearest, axis=1).astype(np.float64) ** SHARPNESS
+    weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
+    return sparse.csr_array((weights.ravel(), nearest.ravel(), np.arange(texts + 1) * kept), shape=cosines.shape)
+
+
+def _weighted(counts: sparse.csr_array, buckets: NDArray[np.int32], idf: NDArray[np.float32]) -> sparse.csr_array:
+    """(1 + ln tf) · idf of the known terms."""
+    known = np.isin(counts.indices, buckets)
+    terms = np.searchsorted(buckets, counts.indices[known]).astype(np.int32)
+    bounds = np.searchsorted(np.flatnonzero(known), counts.indptr).astype(np.int32)
+    weights = (1 + np.log(counts.data[known])) * idf[terms]
+    return sparse.csr_array((weights, terms, bounds), shape=(counts.shape[0], len(buckets)))

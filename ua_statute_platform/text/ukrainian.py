@@ -1,0 +1,71 @@
+"""Ukrainian text as lemmas. No digit is ever part of one."""
+
+import re
+import unicodedata
+import zlib
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+from simplemma import Lemmatizer
+
+WORD = re.compile(r"[а-яіїєґёы]+(?:'[яюєї][а-яіїєґ]*)*")
+# Typists have many apostrophes, and reach for Latin letters that look the same. Soft hyphens and stresses go.
+SPELLING = str.maketrans('’ʼ`‘´"”′iïaeopcyx', "''''''''іїаеорсух", "\u00ad\u0301")
+CYRILLIC = re.compile("[а-яіїєґ]")
+STOP_WORDS = frozenset(
+    "із зі та на до за про від по що або чи як для не при але яка який яке які якщо це цей його її їх".split()  # noqa: SIM905
+)
+LONGEST_WORD = 40
+
+_lemmatiser = Lemmatizer(cache_max_size=0)
+
+
+class Lemmas(NamedTuple):
+    """The lemmas of several texts, in reading order."""
+
+    hashes: NDArray[np.uint32]
+    texts: NDArray[np.int32]
+    """The text that each stands in."""
+    size: int
+    """How many texts there are."""
+
+
+def lemmas(text: str) -> list[str]:
+    """Dictionary forms, without one-letter words and stop words."""
+    parts = filter(CYRILLIC.search, unicodedata.normalize("NFC", text).lower().split())
+    words = WORD.findall(" ".join(parts).translate(SPELLING))
+    kept = (word for word in words if 1 < len(word) <= LONGEST_WORD and word not in STOP_WORDS)
+    return [_lemmatiser.lemmatize(word, "uk").lower() for word in kept]
+
+
+def read_lemmas(texts: Sequence[str]) -> Lemmas:
+    """`lemmas` of each text, hashed. Each distinct stretch between blanks is analysed once."""
+    stretches = pc.ascii_split_whitespace(pa.array(texts, pa.large_string()))
+    encoded = stretches.flatten().dictionary_encode()
+    analysed = pa.array(map(_hashes, encoded.dictionary.to_pylist()), pa.list_(pa.uint32())).take(encoded.indices)
+    owners = stretches.value_parent_indices().take(analysed.value_parent_indices())
+    return Lemmas(analysed.flatten().to_numpy(), owners.to_numpy().astype(np.int32), len(texts))
+
+
+def phrases(read: Lemmas, lengths: Sequence[int]) -> tuple[NDArray[np.uint64], NDArray[np.int32]]:
+    """A hash of every run of so many lemmas, and the text that it stands in."""
+    hashes, texts = [], []
+    for length in lengths:
+        count = max(len(read.hashes) - length + 1, 0)
+        mixed = np.zeros(count, np.uint64)
+        for step in range(length):
+            mixed = (mixed + read.hashes[step : step + count]) * np.uint64(0x9E3779B97F4A7C15)
+        inside = read.texts[:count] == read.texts[length - 1 :]
+        hashes.append(mixed[inside])
+        texts.append(read.texts[:count][inside])
+    return np.concatenate(hashes), np.concatenate(texts)
+
+
+@lru_cache(maxsize=1 << 18)
+def _hashes(stretch: str) -> tuple[int, ...]:
+    return tuple(zlib.crc32(lemma.encode()) for lemma in lemmas(stretch))
