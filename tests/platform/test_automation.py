@@ -36,8 +36,10 @@ def definitions(moved, monkeypatch):
 def waves(definitions, instance, sensor):
     cursor, requested = None, []
     while True:
-        context = dg.build_sensor_context(instance, cursor, resources=definitions.resources, definitions=definitions)
-        tick = definitions.resolve_sensor_def(sensor).evaluate_tick(context)
+        with dg.build_sensor_context(
+            instance, cursor, resources=definitions.resources, definitions=definitions
+        ) as context:
+            tick = definitions.resolve_sensor_def(sensor).evaluate_tick(context)
         cursor = tick.cursor
         if not tick.run_requests:
             return requested

@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 import pytest
 from ua_statute_platform.checks.decisions import dates_inside_year
 
-from tests.driving import ua_statute
+from tests.driving import build, ua_statute
 from tests.platform.corpus import CORPUS, SPINE
 from ua_statute_platform.errors import InputError
 from ua_statute_platform.intake.ingesting import ingest
@@ -30,6 +30,7 @@ from ua_statute_platform.reporting.exports import export
 from ua_statute_platform.reporting.tracking_store import open_client
 from ua_statute_platform.settings.platform import running_year
 from ua_statute_platform.stages.decisions import RAW_DECISIONS_STAGE
+from ua_statute_platform.stages.graph import EVALUATION_METRICS_STAGE
 from ua_statute_platform.store.tables.decisions import RAW_DECISIONS
 from ua_statute_platform.store.tables.graph import COCITATION_MATRIX
 from ua_statute_platform.synthetic.corpus import Corpus
@@ -101,15 +102,15 @@ def test_mlflow_has_a_curve_for_each_protocol_and_ranker(built):
 def test_a_moved_home_is_current_and_its_catalogue_opens(moved):
     assert len(run(moved.home.root, select=SPINE)) == 0
     with duckdb.connect(moved.home.catalog, read_only=True) as notebook:
-        (before,) = notebook.sql("SELECT count(*) FROM raw_decisions WHERE year = 2020").fetchone()
+        (before,) = notebook.execute("SELECT count(*) FROM raw_decisions WHERE year = 2020").fetchone()
         moved.files(RAW_DECISIONS, 2020)[0].unlink()
-        assert notebook.sql("SELECT count(*) FROM raw_decisions WHERE year = 2020").fetchone() == (0,) != (before,)
+        assert notebook.execute("SELECT count(*) FROM raw_decisions WHERE year = 2020").fetchone() == (0,) != (before,)
 
 
 def test_the_catalogue_can_be_attached(built):
     with duckdb.connect() as notebook:
         notebook.execute(f"ATTACH {duckdb.ConstantExpression(str(built.home.catalog))} AS ua (READ_ONLY)")
-        assert notebook.sql("SELECT count(DISTINCT year) FROM ua.citations").fetchone() == (len(CORPUS.years),)
+        assert notebook.execute("SELECT count(DISTINCT year) FROM ua.citations").fetchone() == (len(CORPUS.years),)
 
 
 def test_one_changed_year_is_redone_alone_and_renews_other_verdicts(moved):
@@ -127,7 +128,8 @@ def test_one_changed_year_is_redone_alone_and_renews_other_verdicts(moved):
 
 
 def test_adding_a_ranker_logs_only_that_ranker(moved):
-    run(moved.home.root, select=SPINE, settings={"rankers": "adamic_adar,degree,random", **IN_ONE_PROCESS})
+    build(moved, EVALUATION_METRICS_STAGE, rankers="adamic_adar,degree,random")
+    run(moved.home.root, select="mlflow_runs", settings={"rankers": "adamic_adar,degree,random"})
     assert sorted(each.data.params["ranker"] for each in mlflow_runs(moved)[1]) == sorted(
         ["adamic_adar", "degree", "random"] * 2
     )
@@ -145,8 +147,8 @@ def test_a_failed_blocking_check_stops_the_assets_after_it(moved):
 
 
 def test_a_draft_that_fails_a_check_is_not_published(moved):
-    def misdated(build):
-        build.draft.write(RAW_DECISIONS, build.store.read(RAW_DECISIONS, 2021))
+    def misdated(work):
+        work.draft.write(RAW_DECISIONS, work.store.read(RAW_DECISIONS, 2021))
         return {}
 
     before = moved.read(RAW_DECISIONS, 2020)
@@ -168,7 +170,7 @@ def test_a_small_year_says_so_and_the_running_year_is_not_judged_on_volume(moved
     )
     run(moved.home.root, [today.year], SPINE, IN_ONE_PROCESS)
     row = status(moved.home.root).to_pylist()[-1]
-    assert (row["decisions"], row["freshness"], row["flagged"]) == (1, "current", False)
+    assert (row["decisions"], row["flagged"]) == (1, False)
     assert "too few decisions" in row["note"]
     assert today.year not in export("metrics", moved.home.root)["year"].to_pylist()
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import dagster as dg
@@ -14,21 +15,28 @@ def run_suites(suites: Iterable[Suite], partition: Partition) -> list[Outcome]:
     return [_run(suite, partition, suite.profile(partition)) for suite in suites]
 
 
-def renew_other_years(suites: Iterable[Suite], partition: Partition, instance: dg.DagsterInstance) -> None:
-    """One year's change can alter the verdict on another, whose run is long over: report those outside any run."""
-    store = partition.store
-    for suite in suites:
-        for key in suite.stage.keys(partition.settings):
-            if key == partition.key or not store.receipt(suite.stage.name, key):
+def renew_verdicts(suite: Suite, told: Outcome, partition: Partition, context: dg.AssetExecutionContext) -> None:
+    """One year's change can alter the verdict on another, whose own run is long over: this run reports those.
+
+    Under the lock, whichever year comes last has the last word, and it has seen all the others.
+    """
+    store, stage = partition.store, suite.stage
+    with store.home.lock("verdicts"):
+        for key in filter(partial(store.receipt, stage.name), stage.keys(partition.settings)):
+            year = replace(partition, key=key)
+            measures = suite.profile(year)
+            before = saved_outcome(store.home, stage.name, key, suite.name)
+            if key == partition.key:
+                before = told
+            elif not before or (before.passed and not any(each.out_of_bounds for each in measures)):
                 continue
-            other = replace(partition, key=key)
-            measures = suite.profile(other)
-            before = saved_outcome(store.home, suite.stage.name, key, suite.name)
-            if before and before.passed and not any(measure.out_of_bounds for measure in measures):
-                continue
-            outcome = _run(suite, other, measures)
-            if not before or before.problems != outcome.problems:
-                instance.report_runless_asset_event(_evaluation(outcome, instance))
+            outcome = _run(suite, year, measures)
+            if before.problems != outcome.problems:
+                evaluation = _evaluation(outcome, context.instance)
+                kind = dg.DagsterEventType.ASSET_CHECK_EVALUATION.value
+                # Not as a runless event: Dagster's storage takes only one of those for each check and partition.
+                event = dg.DagsterEvent(kind, context.job_name, event_specific_data=evaluation)
+                context.instance.report_dagster_event(event, context.run.run_id)
 
 
 def check_result(outcome: Outcome) -> dg.AssetCheckResult:

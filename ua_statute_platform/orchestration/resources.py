@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Self
 
@@ -32,5 +32,5 @@ class HomeResource(dg.ConfigurableResource["HomeResource"]):
 
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Self]:
-        with run_lock(self.store.home, context.run.run_id if context.run else "none"):
+        with run_lock(self.store.home, context.run.run_id) if context.run else nullcontext():
             yield self

@@ -17,7 +17,7 @@ from ..store.catalog import write_catalog
 from ..store.engine import engine_config
 from ..store.outcomes import Outcome
 from ..store.store import Receipt, Summary
-from .checking import check_result, renew_other_years, run_suites
+from .checking import check_result, renew_verdicts, run_suites
 from .partitions import partitions
 from .resources import HomeResource
 from .suites import Partition, Suite
@@ -67,7 +67,7 @@ class StageAsset:
                     sql.execute(f"SET {name} = ?", [value])
                 published = Partition(store, settings, key, sql, lambda table: store.files(table, key))
                 try:
-                    yield from _materialise(stage, own_suites, published, context.instance)
+                    yield from _materialise(stage, own_suites, published, context)
                 except (InputError, OSError) as error:
                     raise dg.Failure(str(error), allow_retries=False) from error
 
@@ -75,7 +75,7 @@ class StageAsset:
 
 
 def _materialise(
-    stage: Stage, suites: Sequence[Suite], partition: Partition, instance: dg.DagsterInstance
+    stage: Stage, suites: Sequence[Suite], partition: Partition, context: dg.AssetExecutionContext
 ) -> Iterator[Event]:
     store, key = partition.store, partition.key
     blocking = [suite for suite in suites if suite.blocking]
@@ -99,12 +99,11 @@ def _materialise(
     marks = Marks.of(store).of_partition(stage.name, key)
     yield _materialisation(receipt, {**marks, "unchanged": receipt == before})
     yield from map(check_result, outcomes or run_suites(blocking, partition))
-    if warning := [suite for suite in suites if not suite.blocking]:
-        # Under the lock, whichever year comes last has the last word, and it has seen all the others.
-        with store.home.lock("verdicts"):
-            outcomes = run_suites(warning, partition)
-            renew_other_years([suite for suite in warning if suite.compares_years], partition, instance)
-        yield from map(check_result, outcomes)
+    for suite in (suite for suite in suites if not suite.blocking):
+        (outcome,) = run_suites([suite], partition)
+        yield check_result(outcome)
+        if suite.compares_years:
+            renew_verdicts(suite, outcome, partition, context)
 
 
 def _materialisation(receipt: Receipt, marks: Summary) -> dg.MaterializeResult[Any]:
