@@ -1,5 +1,6 @@
 """Means with 95% intervals that resample whole cases, for values from any source."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -7,6 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..cores import one_blas_thread
+
+GROUPS_A_PRODUCT = 64
 RESAMPLES = 2000
 MAX_UNITS = 1000
 """More cases than this are dealt at random into this many units. A unit is a union of independent cases, so
@@ -57,18 +61,30 @@ def resample_mean(values: ArrayLike, cases: ArrayLike) -> NDArray[np.float64]:
 
 
 def resample_sums(sums: NDArray[Any], sizes: NDArray[Any]) -> NDArray[np.float64]:
-    """Resample × column means, from unit × column sums and each unit's rows; empty if under two units hold rows."""
-    if np.count_nonzero(sizes) < 2:
-        return np.empty((0, sums.shape[1]))
-    draws = _draws(len(sizes))
-    rows = draws @ sizes
-    return np.asarray((draws @ sums)[rows > 0] / rows[rows > 0, None])
+    """Resample × column means, from unit × column sums and each unit's rows."""
+    return next(resample_tallies(np.column_stack([sums, sizes])[None]))
+
+
+def resample_tallies(tallies: NDArray[Any]) -> Iterator[NDArray[np.float64]]:
+    """The same for several groups; no resamples for one whose rows lie in under two units.
+
+    `tallies` are group × unit × column sums, and their last column counts the rows.
+    """
+    draws = _draws(tallies.shape[1])
+    for first in range(0, len(tallies), GROUPS_A_PRODUCT):
+        some = tallies[first : first + GROUPS_A_PRODUCT]
+        with one_blas_thread():
+            resampled = np.tensordot(some, draws, (1, 1))
+        for tally, sums in zip(some, resampled, strict=True):
+            usable = (sums[-1] > 0) & (np.count_nonzero(tally[:, -1]) > 1)
+            yield (sums[:-1, usable] / sums[-1, usable]).T
 
 
 def interval(resampled: NDArray[np.float64]) -> tuple[float, float] | tuple[None, None]:
     if not len(resampled):
         return None, None
-    low, high = np.quantile(resampled, [0.025, 0.975])
+    # As np.quantile, which takes ten times as long.
+    low, high = np.interp([0.025, 0.975], np.linspace(0, 1, len(resampled)), np.sort(resampled))
     return float(low), float(high)
 
 

@@ -8,10 +8,11 @@ import pyarrow as pa
 from numba import njit
 from numpy.typing import NDArray
 
+from ..cores import on_all_cores
 from ..graph.articles import article_columns
 from ..graph.graph import Graph
 from ..store.tables.metrics import HIT_CUTOFFS, METRIC_COLUMNS
-from .intervals import interval, resample_sums, resampling_units
+from .intervals import interval, resample_tallies, resampling_units
 from .ranks import METRICS, Ranks
 
 BIN_TOPS = (100, 1_000, 10_000, 100_000)
@@ -45,16 +46,18 @@ def metric_table(
     protocol: str, ranker: str, ranks: Ranks, units: NDArray[np.int16], breakdowns: Sequence[Breakdown] = ()
 ) -> pa.Table:
     """Rows of `METRIC_COLUMNS` for the group `all` and for each group of the breakdowns that has predictions."""
+    everything = [Breakdown(["all"], np.zeros(len(ranks), np.int16)), *breakdowns]
+    names = [name for breakdown in everything for name in breakdown.names]
+    tallies = np.concatenate(
+        on_all_cores(lambda each: _tallied(ranks, units, each.groups, len(each.names)), everything)
+    )
     rows = []
-    for names, groups in [Breakdown(["all"], np.zeros(len(ranks), np.int16)), *breakdowns]:
-        for name, tally in zip(names, _tallied(ranks, units, groups, len(names)), strict=True):
-            sums, sizes = tally[:, :-1], tally[:, -1]
-            if predictions := int(sizes.sum()):
-                columns = zip(METRICS, sums.sum(axis=0) / predictions, resample_sums(sums, sizes).T, strict=True)
-                rows += [
-                    (protocol, ranker, name, metric, value, *interval(resampled), predictions)
-                    for metric, value, resampled in columns
-                ]
+    for name, sums, resampled in zip(names, tallies.sum(axis=1), resample_tallies(tallies), strict=True):
+        if predictions := int(sums[-1]):
+            columns = zip(METRICS, sums[:-1] / predictions, resampled.T, strict=True)
+            rows += [
+                (protocol, ranker, name, metric, mean, *interval(means), predictions) for metric, mean, means in columns
+            ]
     schema = pa.schema(METRIC_COLUMNS)
     return pa.Table.from_pylist([dict(zip(schema.names, row, strict=True)) for row in rows], schema)
 

@@ -61,7 +61,8 @@ class Graph:
     @property
     def ages(self) -> NDArray[np.float64]:
         """For each decision, the share of the decisions that are later."""
-        return 1 - np.searchsorted(np.sort(self.dates), self.dates, "right") / len(self)
+        days = self.dates.view(np.int64)
+        return 1 - np.searchsorted(np.sort(days), days, "right") / len(self)
 
     def matrix(self, dtype: type = np.float64) -> csr_array:
         """The decision × article matrix of ones."""
@@ -70,7 +71,7 @@ class Graph:
     def earliest(self, number: int) -> NDArray[np.bool_]:
         """A mask of the first decisions by date, then id."""
         mask = np.zeros(len(self), bool)
-        mask[np.argsort(self.dates, kind="stable")[:number]] = True
+        mask[np.argsort(self.dates.view(np.int64), kind="stable")[:number]] = True
         return mask
 
     def take(self, which: NDArray[Any]) -> Self:

@@ -1,8 +1,11 @@
 """`blend`: a shortlist from EASE and similar decisions, re-ranked by networks trained on rehearsals of the task."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import NDArray
 
+from ..cores import on_all_cores, one_blas_thread
 from ..errors import InputError
 from ..graph.graph import Graph
 from .ease import choose_penalty
@@ -25,7 +28,8 @@ class Blend:
         penalty = choose_penalty(training)
         self.layout = Layout.of(training.articles)
         examples = rehearse(decisions, self.layout, penalty, looks_ahead)
-        self.networks = [Network.trained(*examples, seed) for seed in range(NETWORKS)] if examples else []
+        with one_blas_thread():
+            self.networks = on_all_cores(partial(Network.trained, *examples), range(NETWORKS)) if examples else []
         del examples
         self.history = History.of(decisions, penalty, looks_ahead)
 
@@ -33,8 +37,9 @@ class Blend:
         scores = np.empty((len(contexts), len(contexts.articles)))
         has_context = contexts.sizes > 0
         scores[~has_context] = self.history.views[1].degrees
-        for batch, rows in contexts.take(has_context).in_batches(CONTEXTS_A_BATCH):
-            scores[np.flatnonzero(has_context)[rows]] = self._score(batch)
+        batches = (batch for batch, _ in contexts.take(has_context).in_batches(CONTEXTS_A_BATCH))
+        with one_blas_thread():
+            scores[has_context] = np.concatenate([scores[:0], *on_all_cores(self._score, batches)])
         return scores
 
     def _score(self, contexts: Graph) -> NDArray[np.float64]:

@@ -8,11 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg.lapack import dpotrf, dpotri
 
+from ..cores import one_blas_thread
 from ..graph.snapshot import sample_mask
 from .kernel import rank_by_weights
 from .ranker import LinearRanker, Training
 
 VALIDATION_DECISIONS = 10_000
+VALIDATION_ARTICLES = 1500
+"""An inversion costs the cube of the vocabulary, and the most cited articles make most predictions."""
 STEP = 3.0
 MAX_STEPS = 6
 LEAST_GAIN = 1e-3
@@ -32,8 +35,9 @@ def ease_weights(counts: NDArray[Any], penalty: float) -> NDArray[np.float64]:
     ridged = counts.astype(np.float64, order="C")
     ridged.flat[:: len(ridged) + 1] += penalty
     # The transpose of a symmetric matrix is itself in LAPACK's order, so nothing is copied. One triangle comes back.
-    factor, _ = dpotrf(ridged.T, overwrite_a=True)
-    triangle, _ = dpotri(factor, overwrite_c=True)
+    with one_blas_thread():
+        factor, _ = dpotrf(ridged.T, overwrite_a=True)
+        triangle, _ = dpotri(factor, overwrite_c=True)
     weights: NDArray[np.float64] = np.add(triangle, triangle.T, order="C")
     weights /= -triangle.diagonal()
     np.fill_diagonal(weights, 0)
@@ -53,8 +57,10 @@ def choose_penalty(training: Training) -> float:
     held_out = ~decisions.earliest(len(decisions) * 4 // 5) if training.looks_ahead else decisions.inner_folds == 0
     if not held_out.any():
         return start
-    counts = training.without(held_out).counts
+    frequent = np.sort(np.argsort(-training.degrees, kind="stable")[:VALIDATION_ARTICLES])
+    counts = training.without(held_out).counts[np.ix_(frequent, frequent)]
     validation = decisions.take(sample_mask(decisions, VALIDATION_DECISIONS, held_out))
+    validation = validation.onto([training.articles[article] for article in frequent])
 
     def quality(step: int) -> float:
         weights = ease_weights(counts, start * STEP**step)

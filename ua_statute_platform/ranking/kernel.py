@@ -8,18 +8,17 @@ the hidden article's row is taken away while counting. A panel is skipped where 
 hidden article's score. Many decisions pass over one panel before the next is read, so it stays in the cache.
 """
 
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
-from numba import config, njit
+from numba import njit
 from numpy.typing import NDArray
 
+from ..cores import CORES, on_all_cores
 from ..graph.twins import distinct_sets, spread_to_twins
 from .lanes import LANES, count_bits, minus, over, plus, reaching, row, zeros
 
 TIE = 1e-9
-CORES: int = config.NUMBA_NUM_THREADS
 DECISIONS_A_TASK = 65_536
 CANCELLATION = 1e-5
 """A score this much smaller than a weight that is taken away could lose the digits that decide a tie."""
@@ -56,8 +55,7 @@ def rank_by_weights(weights: Floats, starts: Places, cited: Places, hidden_votes
 
     tasks = CORES * (len(starts) // (CORES * DECISIONS_A_TASK) + 1)
     bounds = np.linspace(0, len(starts) - 1, tasks + 1).astype(int)
-    with ThreadPoolExecutor(CORES) as cores:
-        list(cores.map(rank_between, bounds[:-1], bounds[1:]))
+    on_all_cores(rank_between, bounds[:-1], bounds[1:])
     return counts
 
 

@@ -42,7 +42,8 @@ class Neighbours:
     def votes(self, contexts: Graph) -> Floats:
         """Way × context × article."""
         known = self.decisions
-        moments = np.add(*(np.searchsorted(known.dates, contexts.dates, side) for side in ("left", "right"))) // 2
+        days = known.dates.view(np.int64), contexts.dates.view(np.int64)
+        moments = np.add(*(np.searchsorted(*days, side) for side in ("left", "right"))) // 2
         fading = np.exp(
             -np.abs(np.arange(-len(known), len(known) + 1)) / (TIME_SCALE * len(known) + 1), dtype=np.float32
         )

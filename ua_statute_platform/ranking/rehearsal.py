@@ -1,11 +1,13 @@
 """Examples for the re-ranker, made inside the training data: learn from one part, hide the citations of another."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..cores import on_all_cores
 from ..graph.graph import FOLDS, Graph
 from .features import shortlist
 from .history import Floats, History, Layout
@@ -32,13 +34,20 @@ def rehearse(decisions: Graph, layout: Layout, penalty: float, looks_ahead: bool
     barred = decisions.degrees == 0
     parts = []
     for known, hidden in _episodes(decisions, looks_ahead):
-        history = History.of(known, penalty, looks_ahead)
-        for contexts, rows in hidden.without_each().in_batches(CONTEXTS_A_BATCH):
-            listed = shortlist(history, layout, contexts, barred)
-            labels = listed.candidates == hidden.cited[rows, None]
-            if (found := labels.any(axis=1)).any():
-                parts.append((np.ascontiguousarray(listed.features[found]), labels[found]))
+        examples = partial(_examples, History.of(known, penalty, looks_ahead), layout, barred, hidden)
+        parts += on_all_cores(examples, *zip(*hidden.without_each().in_batches(CONTEXTS_A_BATCH), strict=True))
+        del examples
+    parts = [part for part in parts if len(part.hidden)]
     return Examples(*map(np.concatenate, zip(*parts, strict=True))) if parts else None
+
+
+def _examples(
+    history: History, layout: Layout, barred: NDArray[np.bool_], hidden: Graph, contexts: Graph, rows: NDArray[np.int64]
+) -> Examples:
+    listed = shortlist(history, layout, contexts, barred)
+    labels = listed.candidates == hidden.cited[rows, None]
+    found = labels.any(axis=1)
+    return Examples(np.ascontiguousarray(listed.features[found]), labels[found])
 
 
 def _episodes(decisions: Graph, looks_ahead: bool) -> Iterator[tuple[Graph, Graph]]:
