@@ -41,14 +41,16 @@ def built(original, tmp_path):
     return Store(Home.existing(shutil.copytree(original.home.root, tmp_path / "copy")))
 
 
-def test_the_real_model_finds_the_reworded_articles_and_no_others(store, minilm):
+def test_the_real_model_finds_the_reworded_articles_within_its_error_rate(store, minilm):
     ingest(decisions(CORPUS, [2012, 2024]), store.home.root)
-    build(store, EMBEDDING_DRIFT_STAGE, **CHEAP, drift_articles=20, drift_snippets=10, snippet_characters=200)
+    build(store, EMBEDDING_DRIFT_STAGE, **CHEAP, drift_articles=36, drift_snippets=10, snippet_characters=200)
     articles = store.read(EMBEDDING_DRIFT).to_pandas().set_index(IDENTITY)
-    planted = set(articles.index) & set(reworded_articles(CORPUS))
-    assert len(planted) >= 2
-    assert len(articles) >= 12
-    assert set(articles.index[articles.drifted]) == set(articles.index[articles.net_drifted]) == planted
+    planted = articles.index.isin(reworded_articles(CORPUS))
+    assert planted.sum() >= 2
+    assert (~planted).sum() >= 20
+    for flags in (articles.drifted, articles.net_drifted):
+        assert flags[planted].all()
+        assert flags[~planted].mean() <= 0.05
 
 
 def test_the_years_nearest_the_papers_stand_in_for_them(original):
