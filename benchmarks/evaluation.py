@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -65,7 +66,7 @@ def _above_and_tied(scores: Floats, targets: Floats) -> NDArray[np.int64]:
     return np.stack([above, (scores >= targets - margins).sum(axis=1) - above])
 
 
-def looped(loop: Loop, decisions: Graph) -> tuple[float, list[object]]:
+def looped(loop: Loop, decisions: Graph) -> tuple[float, list[Any]]:
     """Decisions a CPU second, so that a busy machine does not slow the baseline, and what the loop found."""
     sets = np.split(decisions.cited, decisions.starts[1:-1])[:LOOPED_DECISIONS]
     started = time.thread_time()

@@ -10,6 +10,7 @@ from ua_statute_platform.graph.articles import Article
 from ua_statute_platform.intake.ingesting import ingest
 from ua_statute_platform.stages.statutes import STATUTE_ARTICLES_STAGE
 from ua_statute_platform.stages.suggest import SUGGESTION_MODEL_STAGE
+from ua_statute_platform.stages.text import SIMILAR_DECISIONS_STAGE
 from ua_statute_platform.store.home import Home
 from ua_statute_platform.store.store import Store
 from ua_statute_platform.store.tables.suggestions import SUGGESTION_MODEL
@@ -106,6 +107,22 @@ def test_articles_are_read_as_people_list_them(written, meant):
 def test_a_bad_request_says_why(home, request_, message):
     with pytest.raises(InputError, match=message):
         suggest(home=home, **request_)
+
+
+def test_a_draft_that_cites_nothing_is_answered_from_similar_decisions(home, store):
+    with pytest.warns(UserWarning, match="no model of similar decisions"):
+        assert not len(suggest("Таємне викрадення майна", home=home))
+    texts = {
+        "Таємне викрадення чужого майна, крадіжка. Керуючись ст. 65, 185 КК України": range(30),
+        "Стягнення боргу за договором позики. Керуючись ст. 526, 625 ЦК України": range(30, 60),
+    }
+    rows = [{"doc_id": i, "adjudication_date": "2024-03-01", "text": text} for text, ids in texts.items() for i in ids]
+    ingest(pa.Table.from_pylist(rows), store.home)
+    build(store, SUGGESTION_MODEL_STAGE, SIMILAR_DECISIONS_STAGE, min_citations=2)
+    found = suggest("Обвинувачений вчинив крадіжку чужого майна", top=2, home=store.home.root)
+    assert sorted(names(found)) == ["КК 185", "КК 65"]
+    assert set(found["basis"].to_pylist()) == {"similar_decisions"}
+    assert all(int(doc_id) < 30 for doc_id in found["because"][0].as_py())
 
 
 def test_only_the_models_whose_years_changed_are_refitted(store):

@@ -5,7 +5,7 @@ whichever processor it compiles for.
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from llvmlite import ir
 from numba import types
@@ -16,7 +16,7 @@ LANES = 64
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 
 
-class _Lanes(types.Type):  # type: ignore[misc]
+class _Lanes(types.Type):
     pass
 
 
@@ -24,12 +24,17 @@ _lanes = _Lanes("lanes")
 
 
 @register_model(_Lanes)
-class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
+class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _VECTOR)
+        super().__init__(manager, kind, _VECTOR)  # type: ignore[no-untyped-call]
 
 
 Typed = tuple[Any, Callable[..., Any]]
+
+
+def _operation(typed: Callable[..., Typed]) -> Callable[..., Any]:
+    """numba supplies the first argument, which its own type hints do not show."""
+    return cast(Callable[..., Any], intrinsic(typed))
 
 
 def _splat(builder: Any, value: Any) -> Any:
@@ -41,12 +46,12 @@ def _bits(builder: Any, comparison: str, lanes: Any, value: Any) -> Any:
     return builder.bitcast(builder.fcmp_ordered(comparison, lanes, _splat(builder, value)), ir.IntType(LANES))
 
 
-@intrinsic
+@_operation
 def zeros(typing: Any) -> Typed:
     return _lanes(), lambda context, builder, signature, arguments: _VECTOR(None)
 
 
-@intrinsic
+@_operation
 def row(typing: Any, matrix: Any, index: Any) -> Typed:
     """A row of a C-ordered float64 matrix that has `LANES` columns."""
 
@@ -57,28 +62,28 @@ def row(typing: Any, matrix: Any, index: Any) -> Typed:
     return _lanes(matrix, types.intp), generate
 
 
-@intrinsic
+@_operation
 def plus(typing: Any, left: Any, right: Any) -> Typed:
     return _lanes(_lanes, _lanes), lambda context, builder, signature, arguments: builder.fadd(*arguments)
 
 
-@intrinsic
+@_operation
 def minus(typing: Any, left: Any, right: Any) -> Typed:
     return _lanes(_lanes, _lanes), lambda context, builder, signature, arguments: builder.fsub(*arguments)
 
 
-@intrinsic
+@_operation
 def over(typing: Any, lanes: Any, value: Any) -> Typed:
     signature = types.uint64(_lanes, types.float64)
     return signature, lambda context, builder, signature, arguments: _bits(builder, ">", *arguments)
 
 
-@intrinsic
+@_operation
 def reaching(typing: Any, lanes: Any, value: Any) -> Typed:
     signature = types.uint64(_lanes, types.float64)
     return signature, lambda context, builder, signature, arguments: _bits(builder, ">=", *arguments)
 
 
-@intrinsic
+@_operation
 def count_bits(typing: Any, bits: Any) -> Typed:
     return types.int64(types.uint64), lambda context, builder, signature, arguments: builder.ctpop(*arguments)

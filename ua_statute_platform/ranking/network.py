@@ -46,7 +46,8 @@ class Network:
         for step in range(1, steps + 1):
             lists = random.integers(len(features), size=LISTS_A_STEP)
             kept = random.random((LISTS_A_STEP, 1, features.shape[2])) > FEATURE_DROPOUT
-            gradients = network.gradients(features[lists], right[lists], kept / np.float32(1 - FEATURE_DROPOUT))
+            scales = kept.astype(np.float32) / np.float32(1 - FEATURE_DROPOUT)
+            gradients = network.gradients(features[lists], right[lists], scales)
             rate = LEARNING_RATE * min(step / WARM_UP_STEPS, 1) * (1 - step / steps)
             for parameter, gradient, (mean, square) in zip(parameters, gradients, moments, strict=True):
                 mean += 0.1 * (gradient - mean)

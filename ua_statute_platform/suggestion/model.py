@@ -49,7 +49,7 @@ def _read(file: Path) -> Model:
     table = pq.ParquetFile(file).read()
     articles = articles_of(table)
     voted, weights = (
-        np.from_dlpack(table[name].combine_chunks().flatten()).reshape(len(table), -1) for name in ("voted", "weights")
+        table[name].combine_chunks().flatten().to_numpy().reshape(len(table), -1) for name in ("voted", "weights")
     )
     places = {article: place for place, article in enumerate(articles)}
     return Model(table["year"][0].as_py(), articles, places, voted, weights)
