@@ -107,7 +107,7 @@ def _rank_fused(
         texts = np.array([signal[done : done + len(batch)] for signal in signals], np.float64)
         by_graph, rows = ease.score(batch.without_each()), np.arange(len(batch.cited))
         for parts, weights in zip(found, grid, strict=True):
-            scores = np.repeat(np.tensordot(weights, texts, 1), batch.sizes, axis=0)
+            scores = np.repeat(np.einsum("s,sda->da", weights, texts), batch.sizes, axis=0)
             scores += by_graph
             parts.append(Ranks(*rank_by_scores(scores, rows, scores[rows, batch.cited], batch.starts, batch.cited)))
         done += len(batch)

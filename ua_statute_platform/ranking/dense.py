@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from ..cores import one_blas_thread
 from ..text.encoder import Encoder
 from .wordings import Days, Wordings
 
@@ -24,7 +25,8 @@ class Dense:
         cut = [passages(text, self._most_passages) for text in texts]
         vectors = self._encoder.queries([passage for own in cut for passage in own])
         by_decision = np.split(vectors, np.cumsum([len(own) for own in cut[:-1]], dtype=int))
-        best = np.array([(own @ self._vectors.T).max(axis=0) for own in by_decision])
+        with one_blas_thread():
+            best = np.array([(own @ self._vectors.T).max(axis=0) for own in by_decision])
         return self._wordings.by_article(best, days, missing=LEAST_COSINE)
 
 

@@ -20,7 +20,7 @@ def fit_similar(store: Store, years: Iterable[int], settings: Settings) -> tuple
     """The model's rows, from the last year backwards until `similar_sample` is reached; None if nothing is learnt."""
     ids: list[str] = []
     cited: list[list[Article]] = []
-    counts = []
+    counts: list[sparse.csr_array] = []
     for year in sorted(years, reverse=True):
         if len(ids) == settings.similar_sample:
             break
