@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from ..cores import one_blas_thread
 from ..store.tables.drift import EMBEDDING_DRIFT, GROUP_DRIFT
 from .permutation import Samples, holm, judge_articles, judge_group, judge_net
 
@@ -35,14 +36,15 @@ def find_drift(
 ) -> Findings:
     """`mrr` has both years' values for those articles that were evaluated."""
     span = {"year_from": years[0], "year_to": years[1]}
-    rows = _article_rows(samples, error_rate, mrr)
     of_group: dict[str, list[Article]] = {"all": list(samples)}
     for article in samples:
         of_group.setdefault(f"code={article[0]}", []).append(article)
-    groups = [
-        {"group": name, **_group_row([samples[each] for each in members], [rows[each] for each in members])}
-        for name, members in of_group.items()
-    ]
+    with one_blas_thread():
+        rows = _article_rows(samples, error_rate, mrr)
+        groups = [
+            {"group": name, **_group_row([samples[each] for each in members], [rows[each] for each in members])}
+            for name, members in of_group.items()
+        ]
     for group, p_value in zip(groups[1:], holm([group["p_value"] for group in groups[1:]]), strict=True):
         group["p_value"] = p_value
     return Findings(
