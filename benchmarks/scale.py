@@ -15,6 +15,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ua_statute_platform.store.files import replacing
 from ua_statute_platform.store.home import Home
 from ua_statute_platform.store.store import Store
 from ua_statute_platform.store.tables.metrics import EVALUATION_METRICS
@@ -43,11 +44,11 @@ class Seconds:
     cpu: float
 
 
-def dump(folder: Path, rows: int) -> None:
+def dump(folder: Path, inputs: Path, rows: int) -> None:
     """A year's archive, then the next day's, which has 0.3% more rows and withdraws one old row in 10,000."""
-    home, today, tomorrow = folder / "home", folder / "today.zip", folder / "tomorrow.zip"
-    _write_dump(today, rows, withdrawing=False)
-    _write_dump(tomorrow, rows + rows * 3 // 1000, withdrawing=True)
+    home = folder / "home"
+    today = _dump_file(inputs, rows, withdrawing=False)
+    tomorrow = _dump_file(inputs, rows + rows * 3 // 1000, withdrawing=True)
     baseline = _time("pandas: read, parse dates, write Parquet", [sys.executable, "-c", PANDAS, today, folder])
     first = _time(f"ingest a dump of {rows:,} rows", _command(home, "ingest", today))
     print(f"  pandas / ingest: {baseline.clock / first.clock:.1f} (CPU {baseline.cpu / first.cpu:.1f})")
@@ -55,11 +56,10 @@ def dump(folder: Path, rows: int) -> None:
     _time("ingest the next day's dump", _command(home, "ingest", tomorrow))
 
 
-def texts(folder: Path, sizes: list[int]) -> None:
+def texts(folder: Path, inputs: Path, sizes: list[int]) -> None:
     totals = []
     for size in sizes:
-        home, file = folder / f"home-{size}", folder / f"{size}.parquet"
-        write_decisions(_corpus(size, TEXT_BYTES), file)
+        home, file = folder / f"home-{size}", _decisions_file(inputs, size)
         steps = [
             _time(f"ingest {size:,} decisions", _command(home, "ingest", file)),
             _time("run to citations", _command(home, *TO_CITATIONS)),
@@ -69,18 +69,19 @@ def texts(folder: Path, sizes: list[int]) -> None:
         totals.append(total := Seconds(sum(step.clock for step in steps), sum(step.cpu for step in steps)))
         print(f"  a million: {total.clock * 1e6 / size:.0f} s, CPU {total.cpu * 1e6 / size:.0f} s")
         print(f"  on disk: {_megabytes(home):,.0f} MB")
-        file.unlink()
         shutil.rmtree(home)
     growth = f"{totals[-1].clock / totals[0].clock:.1f} times as long (CPU {totals[-1].cpu / totals[0].cpu:.1f})"
     print(f"{sizes[-1] / sizes[0]:.0f} times the decisions took {growth}")
 
 
 def refresh(folder: Path, size: int) -> None:
-    """1% more decisions in one of two years, against building all at once. The texts are short, to save time."""
+    """1% more decisions in one of two years, against building all at once. Short texts and one protocol save time."""
     old, new, other = (folder / f"{name}.parquet" for name in ("old", "new", "other"))
     write_decisions(replace(_corpus(size // 100, 0), years=range(2023, 2024)), other)
     _split(decisions(_corpus(size + size // 100, 0)), size, old, new)
     refreshed, rebuilt = (Store(Home.create(folder / name)) for name in ("refreshed", "rebuilt"))
+    for store in (refreshed, rebuilt):
+        store.home.settings_file.write_text('protocols = ["strict"]\n', "utf-8")
     _time(f"ingest {size:,} decisions", _command(refreshed.home.root, "ingest", other, old))
     _time("run to metrics", _command(refreshed.home.root, *TO_METRICS))
     untouched = _stamps(refreshed.home.tables, "year=2023")
@@ -139,6 +140,21 @@ def _split(tables: Iterator[pa.Table], size: int, first: Path, second: Path) -> 
     pq.write_table(pa.concat_tables([table.slice(size), *tables]), second, compression="zstd")
 
 
+def _decisions_file(inputs: Path, size: int) -> Path:
+    path = inputs / f"decisions-{size}.parquet"
+    if not path.exists():
+        write_decisions(_corpus(size, TEXT_BYTES), path)
+    return path
+
+
+def _dump_file(inputs: Path, rows: int, withdrawing: bool) -> Path:
+    path = inputs / f"dump-{rows}-{withdrawing}.zip"
+    if not path.exists():
+        with replacing(path) as aside:
+            _write_dump(aside, rows, withdrawing)
+    return path
+
+
 def _write_dump(path: Path, rows: int, withdrawing: bool) -> None:
     """In the register's layout, with its quoting, and with a few rows of earlier years."""
 
@@ -181,13 +197,14 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=9_000_000, help="of the dump")
     parser.add_argument("--decisions", type=int, nargs="+", default=[200_000, 2_000_000])
     parser.add_argument("--year", type=int, default=1_000_000, help="decisions in the year that is refreshed")
+    parser.add_argument("--inputs", type=Path, help="a folder in which generated inputs are kept for the next time")
     chosen = parser.parse_args()
     for part in chosen.parts:
         with tempfile.TemporaryDirectory() as name:
             if part == "dump":
-                dump(Path(name), chosen.rows)
+                dump(Path(name), chosen.inputs or Path(name), chosen.rows)
             elif part == "texts":
-                texts(Path(name), chosen.decisions)
+                texts(Path(name), chosen.inputs or Path(name), chosen.decisions)
             elif part == "refresh":
                 refresh(Path(name), chosen.year)
             else:

@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import json
 import zipfile
+from datetime import date
 
 import pyarrow as pa
 import pytest
@@ -104,6 +105,21 @@ def test_changes_within_a_batch_extract_only_the_decisions_changed(store, tmp_pa
     ingest([old, changes], rebuilt.home)
     build(rebuilt, CITATIONS_STAGE)
     assert every_table(store) == every_table(rebuilt)
+
+
+def test_memory_follows_a_batch_and_not_the_stream(store, monkeypatch):
+    monkeypatch.setattr("ua_statute_platform.intake.transaction.BATCH_BYTES", 1 << 20)
+    held = []
+
+    def batches():
+        for number in range(40):
+            held.append(pa.total_allocated_bytes())
+            yield pa.record_batch(
+                {"doc_id": [number], "adjudication_date": [date(2020, 1, 1)], "text": ["a" * (1 << 20)]}
+            )
+
+    assert ingest(batches(), store.home).added == 40
+    assert held[-1] - held[0] < 30 << 20
 
 
 def test_a_year_that_loses_its_last_decision_is_emptied(store):

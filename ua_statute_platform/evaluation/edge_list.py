@@ -13,9 +13,8 @@ from ..graph.graph import Graph
 from ..graph.snapshot import vocabulary
 from ..ranking.catalogue import ranker_class
 from ..settings import Settings, load_settings
-from ..sources.edges import resolve_codes
-from ..sources.inputs import Edges, Inputs
-from ..sources.reading import OnRejected, _chunks
+from ..sources.inputs import Inputs
+from ..sources.reading import OnRejected, stream_edges
 from .metrics import metric_table, prediction_units, standard_breakdowns
 from .protocols import FORWARD, PAPER_FIXED, Protocol, protocol_named
 from .running import run_protocol, why_not_evaluated
@@ -58,7 +57,7 @@ def evaluate(
 
 
 def _graph(edges: Inputs, protocol: Protocol, settings: Settings, on_rejected: OnRejected) -> Graph:
-    chunks = (resolve_codes(chunk.rows) for chunk in _chunks(edges, Edges, settings, on_rejected))
+    chunks = stream_edges(edges, settings, on_rejected)
     graph = graph_from_edges(chunks, settings.include_constitution)
     if protocol in (FORWARD, PAPER_FIXED) and np.isnat(graph.dates).any():
         raise InputError(f"{protocol.name} needs a date or a year for every decision")

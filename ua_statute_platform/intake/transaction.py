@@ -58,7 +58,9 @@ class Transaction:
             self._bodies.append(bodies.append_column("digest", pa.array(made)))
             self._filled += max(bodies.nbytes, bodies.num_rows * BATCH_BYTES // BATCH_ROWS)
         with_body = pl.when(pl.Series(has_body))
-        arrival = pl.DataFrame(rows.drop_columns("text")).with_columns(
+        # Copied, since a column that came through Arrow's C interface keeps its whole table alive, texts and all.
+        metadata = rows.drop_columns("text").take(np.arange(rows.num_rows))
+        arrival = pl.DataFrame(metadata).with_columns(
             content=with_body.then(pl.lit(content)),
             digest=with_body.then(pl.Series(digest)),
             batch=with_body.then(pl.lit(self._batch, pl.Int32)),

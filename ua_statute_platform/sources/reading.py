@@ -32,12 +32,19 @@ def read_decisions(
         raise InputError(f"none of the {others} decisions has a text: it goes in a column named text or full_text")
 
 
+def stream_edges(
+    inputs: Inputs, settings: IntakeSettings | None = None, on_rejected: OnRejected = None
+) -> Iterator[pa.Table]:
+    """`read_edges` a part at a time. Each part has its own dictionaries and its own type of id."""
+    return (resolve_codes(chunk.rows) for chunk in _chunks(inputs, Edges, settings or IntakeSettings(), on_rejected))
+
+
 def read_edges(inputs: Inputs, settings: IntakeSettings | None = None, on_rejected: OnRejected = None) -> pa.Table:
     """All the edges, repeats included: doc_id, adjudication_date, code, article, edition, and what else the file has.
 
     `doc_id` is int64 if every id is an integer. The three names are dictionaries that all chunks share.
     """
-    parts = [resolve_codes(chunk.rows) for chunk in _chunks(inputs, Edges, settings or IntakeSettings(), on_rejected)]
+    parts = list(stream_edges(inputs, settings, on_rejected))
     parts = [part for part in parts if part.num_rows] or parts
     if len({part["doc_id"].type for part in parts}) > 1:
         parts = [part.set_column(0, "doc_id", part["doc_id"].cast(pa.string())) for part in parts]

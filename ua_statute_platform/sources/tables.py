@@ -66,7 +66,7 @@ def _read_parquet(file: InputFile, wanted: Collection[str]) -> Iterator[Chunk]:
             return
         line = 1
         for batch in parquet.iter_batches(_rows_at_a_time(footer, names), columns=names):
-            rows = _plainly_named(file.name, pa.table(batch), wanted)
+            rows = _plainly_named(file.name, pa.Table.from_batches([batch]), wanted)
             # Nothing makes a writer of Parquet check that its strings are UTF-8.
             rows.select([name for name in rows.column_names if name in _LONG_COLUMNS]).validate(full=True)
             yield Chunk(file.name, rows, np.arange(line, line + rows.num_rows))
