@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 
 from ..codes.catalogue import CONSTITUTION
-from .articles import Article, positions
+from .articles import Article, articles_of, positions
 from .graph import Graph
 from .hashing import stable_hashes
 
@@ -21,18 +21,23 @@ def graph_from_edges(edges: pa.Table | Iterable[pa.Table], include_constitution:
 
     `cause_num` and `justice_kind` are used if present; a decision takes them, and its date, from its last row.
     """
-    articles: dict[Article, int] = {}
-    runs, lengths, cited = [], [], []
+    runs, lengths, names, named = [], [], [], []
+    earlier_names = 0
     for chunk in [edges] if isinstance(edges, pa.Table) else edges:
         # A decision's edges mostly stand together, so only one row of each run is kept.
         ends = np.asarray(pc.run_end_encode(chunk["doc_id"].combine_chunks()).run_ends)
         runs.append(chunk.select([name for name in DECISION_COLUMNS if name in chunk.column_names]).take(ends - 1))
         lengths.append(np.diff(ends, prepend=np.int32(0)))
-        cited.append(_numbered_articles(chunk, articles))
+        own_names, places = _distinct_articles(chunk)
+        names.append(own_names)
+        named.append(places + earlier_names)
+        earlier_names += len(own_names)
     decisions, decision_of_run = _distinct_decisions(runs)
-    del runs
+    articles, article_of_name = _distinct_articles(pa.concat_tables(names))
+    cited = article_of_name[np.concatenate(named)]
+    del runs, named
     citing = np.repeat(decision_of_run, np.concatenate(lengths))
-    graph = assemble_graph(decisions, list(articles), citing, np.concatenate(cited), include_constitution)
+    graph = assemble_graph(decisions, articles_of(articles), citing, cited, include_constitution)
     pa.default_memory_pool().release_unused()
     return graph
 
@@ -99,17 +104,14 @@ def _numbered(values: pa.ChunkedArray) -> tuple[pa.Array, NDArray[np.int32]]:
     return encoded.dictionary, encoded.indices.to_numpy().astype(np.int32, copy=False)
 
 
-def _numbered_articles(edges: pa.Table, known: dict[Article, int]) -> NDArray[np.int32]:
-    """Each row's place in `known`, which grows by the articles that are new."""
+def _distinct_articles(edges: pa.Table) -> tuple[pa.Table, NDArray[np.int32]]:
+    """The distinct names, and the place of each row's name among them."""
     keys = np.zeros(len(edges), np.int64)
-    names = []
+    names = {}
     for column in ("code", "edition", "article"):
-        values, places = _numbered(edges[column])
-        keys *= len(values)
+        names[column], places = _numbered(edges[column])
+        keys *= len(names[column])
         keys += places
-        names.append(values)
     distinct, cited = _numbered(pa.chunked_array([keys]))
-    parts = np.unravel_index(distinct.to_numpy(), [max(len(values), 1) for values in names])
-    columns = (values.take(part).to_pylist() for values, part in zip(names, parts, strict=True))
-    found = [known.setdefault(Article(*name), len(known)) for name in zip(*columns, strict=True)]
-    return np.array(found, np.int32)[cited]
+    parts = np.unravel_index(distinct.to_numpy(), [max(len(values), 1) for values in names.values()])
+    return pa.table({name: names[name].take(part) for name, part in zip(names, parts, strict=True)}), cited
