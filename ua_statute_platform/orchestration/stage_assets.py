@@ -1,7 +1,7 @@
 """A stage as a Dagster asset: built aside, checked, published, and described by its receipt."""
 
 import inspect
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,6 +15,7 @@ from ..stages.building import build_partition
 from ..stages.stage import Build, Stage
 from ..store.catalog import write_catalog
 from ..store.engine import engine_config
+from ..store.home import Home
 from ..store.outcomes import Outcome
 from ..store.store import Receipt, Summary
 from .checking import check_result, renew_verdicts, run_suites
@@ -32,6 +33,8 @@ class StageAsset:
     stage: Stage
     group: str
     kinds: Set[str]
+    figures: Callable[[Home], Mapping[str, str]] = lambda home: {}
+    """Markdown by name, for the metadata: too large for a receipt."""
 
     def define(self, settings: Settings, suites: Sequence[Suite]) -> dg.AssetsDefinition:
         stage = self.stage
@@ -67,7 +70,7 @@ class StageAsset:
                     sql.execute(f"SET {name} = ?", [value])
                 published = Partition(store, settings, key, sql, lambda table: store.files(table, key))
                 try:
-                    yield from _materialise(stage, own_suites, published, context)
+                    yield from _materialise(self, own_suites, published, context)
                 except (InputError, OSError) as error:
                     raise dg.Failure(str(error), allow_retries=False) from error
 
@@ -75,9 +78,9 @@ class StageAsset:
 
 
 def _materialise(
-    stage: Stage, suites: Sequence[Suite], partition: Partition, context: dg.AssetExecutionContext
+    asset: StageAsset, suites: Sequence[Suite], partition: Partition, context: dg.AssetExecutionContext
 ) -> Iterator[Event]:
-    store, key = partition.store, partition.key
+    stage, store, key = asset.stage, partition.store, partition.key
     blocking = [suite for suite in suites if suite.blocking]
     outcomes: list[Outcome] = []
 
@@ -97,7 +100,8 @@ def _materialise(
     if first_of_its_kind:
         write_catalog(store)
     marks = Marks.of(store).of_partition(stage.name, key)
-    yield _materialisation(receipt, {**marks, "unchanged": receipt == before})
+    figures = {name: dg.MetadataValue.md(text) for name, text in asset.figures(store.home).items()}
+    yield _materialisation(receipt, {**marks, **figures, "unchanged": receipt == before})
     yield from map(check_result, outcomes or run_suites(blocking, partition))
     for suite in (suite for suite in suites if not suite.blocking):
         (outcome,) = run_suites([suite], partition)

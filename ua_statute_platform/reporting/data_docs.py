@@ -1,14 +1,19 @@
 """Great Expectations' Data Docs, built from the checks' saved outcomes."""
 
+import re
 import shutil
+from collections.abc import Sequence
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..store.home import Home
-from ..store.outcomes import saved_outcomes
+from ..store.outcomes import Outcome
 
 if TYPE_CHECKING:
-    from great_expectations.data_context import AbstractDataContext
+    from great_expectations.data_context.data_context.abstract_data_context import AbstractDataContext
+
+_REMOTE_LOGO = re.compile(r"""https://great-expectations-web-assets[^'"]*""")
 
 
 def quiet_context(**config: Any) -> "AbstractDataContext":
@@ -25,8 +30,11 @@ def quiet_context(**config: Any) -> "AbstractDataContext":
     return get_context(project, mode="ephemeral")
 
 
-def write_data_docs(home: Home) -> int:
-    """A page for each suite and partition; returns how many."""
+def write_data_docs(home: Home, outcomes: Sequence[Outcome]) -> None:
+    """A page for each suite and partition, in place of the earlier ones."""
+    shutil.rmtree(home.data_docs, ignore_errors=True)
+    if not outcomes:
+        return
     from great_expectations import RunIdentifier
     from great_expectations.core.expectation_validation_result import ExpectationSuiteValidationResultSchema
     from great_expectations.data_context.types import resource_identifiers as ids
@@ -39,13 +47,18 @@ def write_data_docs(home: Home) -> int:
     }
     context = quiet_context(data_docs_sites={"checks": site})
     now = datetime.now(UTC)
-    outcomes = saved_outcomes(home)
     for outcome in outcomes:
         result = ExpectationSuiteValidationResultSchema().load(outcome.validation)
         run = RunIdentifier(run_name=str(outcome.key or "all"), run_time=now)
         result.meta["run_id"] = run.to_json_dict()
         suite = ids.ExpectationSuiteIdentifier(result.suite_name)
         context.validation_results_store.set(ids.ValidationResultIdentifier(suite, run, outcome.asset), result)
-    shutil.rmtree(home.data_docs, ignore_errors=True)
     context.build_data_docs()
-    return len(outcomes)
+    _use_the_local_logo(home.data_docs)
+
+
+def _use_the_local_logo(site: Path) -> None:
+    """As built, every page fetches its logo from Great Expectations' own server, and so reports that it was opened."""
+    for page in site.rglob("*.html"):
+        logo = "../" * len(page.parent.relative_to(site).parts) + "static/images/logo-long.png"
+        page.write_text(_REMOTE_LOGO.sub(logo, page.read_text("utf-8")), "utf-8")

@@ -1,0 +1,40 @@
+import shutil
+
+import pyarrow as pa
+import pytest
+
+from tests.report.homes import CORPUS, as_real, new_home, reported, with_odd_codes
+from ua_statute_platform.intake.ingesting import ingest, mark_sampled
+from ua_statute_platform.store.home import Home
+from ua_statute_platform.store.store import Store
+from ua_statute_platform.synthetic.tables import edges
+
+
+@pytest.fixture(scope="session")
+def decaying(tmp_path_factory):
+    """Synthetic, with planted decay. 2016 is flagged, 2019 is sampled, and 2021 has one decision."""
+    store = new_home(tmp_path_factory.mktemp("decaying") / "it's [a] дім", 2011)
+    ingest(edges(CORPUS, [year for year in CORPUS.years if year != 2021]), store.home.root)
+    mark_sampled(store.home, 2019, "c")
+    return reported(store, pa.concat_tables(edges(CORPUS, [2021])).slice(0, 3))
+
+
+@pytest.fixture(scope="session")
+def two_odd_years(tmp_path_factory):
+    return reported(new_home(tmp_path_factory.mktemp("odd"), 2023), with_odd_codes(as_real(range(2023, 2025))))
+
+
+@pytest.fixture(scope="session")
+def one_real_year(tmp_path_factory):
+    return reported(new_home(tmp_path_factory.mktemp("real"), 2024), as_real(range(2024, 2025)))
+
+
+@pytest.fixture(scope="session")
+def no_results(tmp_path_factory):
+    return reported(new_home(tmp_path_factory.mktemp("none"), 2024), as_real(range(2024, 2025)).slice(0, 9))
+
+
+@pytest.fixture
+def movable(one_real_year, tmp_path):
+    """A copy that a test may change."""
+    return Store(Home.existing(shutil.copytree(one_real_year.home.root, tmp_path / "moved")))

@@ -1,0 +1,71 @@
+"""Has the language around the articles moved by more than sampling gives?"""
+
+from typing import Any
+
+import pandas as pd
+
+from ...stages.drift import EMBEDDING_DRIFT_STAGE
+from ...store.tables.drift import EMBEDDING_DRIFT, GROUP_DRIFT
+from .blocks import Figure, Finding, Section
+from .dots import Dot, dot_plot
+from .results import Results
+from .sheet import GREY, INK, VERMILION, Sheet
+from .wording import article_names, counted, interval, number, p_value
+
+MOST_ARTICLES = 20
+
+
+def drift_section(results: Results) -> Section:
+    articles = results.frame(EMBEDDING_DRIFT)
+    if articles.empty:
+        return Section("drift", "Drift", [results.why_missing(EMBEDDING_DRIFT_STAGE, "drift was measured")])
+    whole = results.frame(GROUP_DRIFT).query("group == 'all'").iloc[0]
+    error_rate = results.store.summary(EMBEDDING_DRIFT_STAGE.name)["error_rate"]
+    named = articles.assign(name=article_names(articles), excess=articles["drift"] - articles["noise_floor"])
+    shown = named.sort_values(["drifted", "excess"], ascending=False, kind="stable").head(MOST_ARTICLES)
+    dots = [
+        Dot(row.name, row.drift, row.noise_floor, row.drift, VERMILION if row.drifted else GREY, row.noise_floor)
+        for row in shown.itertuples()
+    ]
+
+    def draw(sheet: Sheet) -> None:
+        marks = {"drifted": ("o", VERMILION), "within chance": ("o", GREY), "noise floor": ("|", INK)}
+        sheet.key({name: {"marker": mark, "color": ink, "linestyle": ""} for name, (mark, ink) in marks.items()})
+        dot_plot(sheet, {"": dots}, ".3f")
+
+    figure = Figure(
+        "drift",
+        "Drift against its noise floor",
+        f"1 − cosine between an article's contexts in {whole.year_from} and in {whole.year_to}",
+        articles,
+        draw,
+        [
+            f"The {len(shown)} of {counted(len(articles), 'article')} that lie furthest above their floor.",
+            f"Drifted: p ≤ {error_rate:g} in a permutation test, corrected for all the articles.",
+        ],
+    )
+    introduction = (
+        "The text around each citation is embedded, and an article's drift is how far the mean of its vectors moves "
+        "between two years. Two samples of one year differ too: that much is the noise floor."
+    )
+    finding = Finding(
+        f"The language around {whole.drifted or 'none'} of {counted(whole.articles, 'article')} moved beyond chance.",
+        f"From {whole.year_from} to {whole.year_to} the mean drift is {whole.mean_drift:.3f}, where sampling alone "
+        f"gives {whole.mean_noise_floor:.3f}.{_link_to_mrr(whole)}",
+    )
+    corpus = (
+        f"All these articles taken together drift by {whole.drift:.4f}, against a floor of {whole.noise_floor:.4f} "
+        f"({p_value(whole.p_value)})."
+    )
+    return Section("drift", "Drift", [introduction, figure, corpus], [finding])
+
+
+def _link_to_mrr(whole: Any) -> str:
+    if pd.isna(whole.mrr_correlation):
+        return ""
+    established = whole.mrr_ci_low > 0 or whole.mrr_ci_high < 0
+    return (
+        f" An article's drift {'goes with' if established else 'has no established link to'} its change in MRR: "
+        f"rank correlation {number(whole.mrr_correlation, '.2f')} "
+        f"({interval(whole.mrr_ci_low, whole.mrr_ci_high, '.2f')})."
+    )

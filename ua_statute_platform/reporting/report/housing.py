@@ -1,0 +1,92 @@
+"""Housing Statute QA. Whatever uses labels stands apart from the zero-shot results."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from ...stages.housing import HOUSING_ANSWERS_STAGE, HOUSING_METRICS_STAGE
+from ...store.tables.housing import HOUSING_ANSWERS, HOUSING_METRICS
+from .blocks import Block, Figure, Finding, Listing, Section
+from .dots import Dot, dot_plot
+from .results import Results
+from .sheet import BLUE, GREY, VERMILION
+from .wording import counted, interval, number
+
+TITLE = "Housing Statute QA"
+HEADLINE = "recall_at_10_upper"
+_KINDS = {False: "Zero-shot", True: "Uses labels, so not comparable"}
+_COLUMNS = {
+    "recall_at_1_upper": "R@1",
+    HEADLINE: "R@10",
+    "recall_at_100_upper": "R@100",
+    "recall_at_1000_upper": "R@1000",
+    "recall_at_10_lower": "Lower R@10",
+    "mrr_at_10": "MRR@10",
+}
+
+
+def housing_section(results: Results) -> Section:
+    rows = results.frame(HOUSING_METRICS)
+    if rows.empty:
+        unread = "This second benchmark was not run: the setting `housing_source` names its files."
+        built = results.store.receipt(HOUSING_METRICS_STAGE.name)
+        return Section("housing", TITLE, [results.why_missing(HOUSING_METRICS_STAGE, "results") if built else unread])
+    overall = rows.query("group == 'all'")
+    states = rows["group"][rows["group"].str.startswith("state=")].nunique()
+    scope = f"{counted(overall['questions'].max(), 'question')} in {counted(states, 'state')}"
+    blocks: list[Block] = [
+        f"A lay question is put to the statutes of its own state. These figures are of {scope}, and compare with "
+        "published ones only if those are the benchmark's official files. Upper recall counts a question if some gold "
+        "passage is among the first k, and lower recall if all are.",
+        _figure("housing_retrieval", "Finding the statute", f"Upper Recall@10 on {scope}", rows, "retriever", HEADLINE),
+        *_listings(overall),
+    ]
+    if len(answers := results.frame(HOUSING_ANSWERS)):
+        subtitle = "Accuracy of the language model, by the passages that it was shown"
+        blocks.append(_figure("housing_answers", "Answering Yes or No", subtitle, answers, "passages", "accuracy"))
+    else:
+        blocks.append(results.why_missing(HOUSING_ANSWERS_STAGE, "questions were answered"))
+    return Section("housing", TITLE, blocks, list(_finding(overall, scope)))
+
+
+def _figure(name: str, title: str, subtitle: str, rows: pd.DataFrame, by: str, metric: str) -> Figure:
+    shown = rows[(rows["group"] == "all") & (rows["metric"] == metric)].sort_values("value", ascending=False)
+    panels = {
+        _KINDS[labelled]: [
+            Dot(label, row.value, row.ci_low, row.ci_high, GREY if label == "always_no" else colour)
+            for label, row in own.set_index(by).iterrows()
+        ]
+        for labelled, colour in ((False, BLUE), (True, VERMILION))
+        if len(own := shown[shown["uses_labels"] == labelled])
+    }
+    notes = ["Bars are 95% intervals over clusters of questions. Benchmark: Zheng et al., arXiv 2505.03970."]
+    return Figure(name, title, subtitle, rows, lambda sheet: dot_plot(sheet, panels, ".1%"), notes, of_decisions=False)
+
+
+def _listings(overall: pd.DataFrame) -> Iterator[Listing]:
+    for labelled, own in overall.groupby("uses_labels"):
+        table = own.pivot(index="retriever", columns="metric", values="value").sort_values(HEADLINE, ascending=False)
+        rows = [[f"`{name}`", *(number(100 * row[each], ".1f") for each in _COLUMNS)] for name, row in table.iterrows()]
+        yield Listing(f"{_KINDS[labelled]} (percent)", ["Retriever", *_COLUMNS.values()], rows, numeric=range(1, 7))
+
+
+def _finding(overall: pd.DataFrame, scope: str) -> Iterator[Finding]:
+    zero_shot = overall[~overall["uses_labels"]]
+    recalls = zero_shot[zero_shot["metric"] == HEADLINE]
+    if recalls.empty:
+        return
+    best = recalls.loc[recalls["value"].idxmax()]
+    gains = zero_shot[(zero_shot["retriever"] == best.retriever) & (zero_shot["metric"] == "gain_over_bm25")]
+    evidence = [
+        f"It has the highest zero-shot upper Recall@10 on {scope} ({interval(best.ci_low, best.ci_high, '.0%')}).",
+        *(
+            f"Its gain over `bm25` is {100 * gain.value:.1f} points "
+            f"({interval(100 * gain.ci_low, 100 * gain.ci_high, '.1f')})"
+            + ("." if gain.ci_low > 0 else ", which may be chance.")
+            for gain in gains.itertuples()
+        ),
+    ]
+    headline = (
+        f"On {TITLE}, `{best.retriever}` puts a right statute in the first ten for {best.value:.0%} of questions."
+    )
+    yield Finding(headline, " ".join(evidence))

@@ -1,0 +1,82 @@
+"""The same ranker under other protocols, on fixed article sets, and as published."""
+
+from collections.abc import Iterator
+from importlib.resources import files
+
+import pandas as pd
+
+from ...stages.study import FIXED_METRICS_STAGE
+from ...store.tables.study import FIXED_COVERAGE, FIXED_METRICS
+from .blocks import Block, Figure, Section
+from .lines import Curve, line_chart, line_notes
+from .results import Results
+from .sheet import BLUE, INK, PALETTE, VERMILION
+from .wording import listed
+
+PUBLISHED_NOTE = (
+    "The published curve is V. Ovcharov's (arXiv 2605.17639), partly read from a figure. It rests on other "
+    "citations, from another extractor, so ours is not a reproduction of it."
+)
+_COLOURS = {"strict": BLUE, "paper": VERMILION, "forward": PALETTE[2], "paper-split": PALETTE[3]}
+
+
+def protocols_section(results: Results) -> Section:
+    introduction = (
+        "`strict` scores each decision with a model that never saw its case, and takes a renumbered article for a new "
+        "one. `forward` trains on the first four fifths of the year. `paper` trains on the scored decisions too."
+    )
+    return Section("protocols", "Protocols", [introduction, _protocols(results), *_fixed_sets(results)])
+
+
+def _protocols(results: Results) -> Figure:
+    points = results.metrics.query("group == 'all'")
+    points = points[points["ranker"] == results.ranker]
+    curves = [Curve(name, own, _COLOURS.get(name, INK)) for name, own in points.groupby("protocol", sort=False)]
+    notes = line_notes(results, reforms=True)
+    if results.of_the_register and len(published := _published(results)):
+        curves.append(Curve("paper, as published", published, INK, "--"))
+        points = pd.concat([points.assign(source="ours"), published.assign(source="arXiv 2605.17639")])
+        notes.append(PUBLISHED_NOTE)
+    return Figure(
+        "protocols",
+        "One ranker, measured in different ways",
+        f"MRR of `{results.ranker}` under each protocol, with 95% intervals",
+        points.convert_dtypes(),
+        lambda sheet: line_chart(sheet, curves, results, 260),
+        notes,
+    )
+
+
+def _published(results: Results) -> pd.DataFrame:
+    with files(__package__).joinpath("published.csv").open("rb") as file:
+        published = pd.read_csv(file, comment="#")
+    return published[(published["ranker"] == results.ranker) & published["year"].isin(results.span)]
+
+
+def _fixed_sets(results: Results) -> Iterator[Block]:
+    points = results.mrr(FIXED_METRICS).query("group == 'all'")
+    points = points[points["ranker"] == results.ranker]
+    if points.empty:
+        yield results.why_missing(FIXED_METRICS_STAGE, f"results of `{results.ranker}` on fixed article sets")
+        return
+    coverage = results.frame(FIXED_COVERAGE)
+    points = points.merge(coverage[["year", "protocol", "articles", "coverage"]])
+    styles = {"paper-fixed": VERMILION, "strict-fixed": BLUE}
+    curves = [
+        Curve(name if name in styles else "strict-fixed, by period", own, styles.get(name, PALETTE[2]))
+        for name, own in points.groupby("protocol", sort=False)
+    ]
+    least = pd.concat(curve.points.assign(label=curve.label) for curve in curves).groupby("label")["coverage"].min()
+    yield (
+        "A fixed set of articles keeps a changing vocabulary from passing for decay, but leaves citations out. "
+        "A period runs from one renumbering to the next. In its worst year, the share kept is "
+        f"{listed(f'{share:.0%} for `{label}`' for label, share in least.items())}."
+    )
+    yield Figure(
+        "fixed_sets",
+        "Every year on the same articles",
+        f"MRR of `{results.ranker}` on fixed article sets, with 95% intervals",
+        points,
+        lambda sheet: line_chart(sheet, curves, results, 220),
+        line_notes(results, reforms=True),
+    )

@@ -1,0 +1,92 @@
+"""Which ranker leads, and how those fare that read the decision's text."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from ...stages.text import TEXT_METRICS_STAGE
+from ...store.tables.study import RANKER_COMPARISONS
+from ...store.tables.text import TEXT_METRICS
+from ...study.series import LEVEL
+from .blocks import Block, Figure, Finding, Listing, Section
+from .decay import unflagged_first, years_of
+from .lines import line_chart, line_notes, ranker_curves
+from .results import Results
+from .wording import listed, number, p_value, span
+
+
+def rankers_section(results: Results) -> Section:
+    comparisons = results.frame(RANKER_COMPARISONS)
+    comparisons = comparisons[comparisons["protocol"] == results.protocol]
+    blocks = [*_listing(unflagged_first(comparisons), results), *_text_rankers(results)]
+    return Section("rankers", "Rankers", blocks, list(leader_finding(comparisons, results)))
+
+
+def leader_finding(comparisons: pd.DataFrame, results: Results) -> Iterator[Finding]:
+    pairs, points = unflagged_first(comparisons), results.overall
+    if len(pairs) and not pairs["with_flagged"].any():
+        points = points[~points["year"].isin(results.set_apart)]
+    means = points.groupby("ranker")["value"].mean().sort_values(ascending=False, kind="stable")
+    if len(means) < 2:
+        return
+    leader, second = means.index[:2]
+    standing = (
+        f"Under `{results.protocol}` its mean MRR is {means.iloc[0]:.3f}, against {means.iloc[1]:.3f} for `{second}`."
+    )
+    own = pairs[pairs["ranker"] == leader].set_index("rival")
+    if second not in own.index:
+        yield Finding(f"`{leader}` scores highest, in a comparison that was not tested.", standing)
+        return
+    row = own.loc[second]
+    paired = f"It is ahead in {row.wins} of {years_of(row, results)} (paired test, {p_value(row.p_value)})."
+    if level := [f"`{rival}`" for rival in means.index[1:] if not own["p_value"].get(rival, 1) < LEVEL]:
+        yield Finding(f"`{leader}` scores highest, but not clearly above {listed(level)}.", f"{standing} {paired}")
+    else:
+        yield Finding(f"`{leader}` leads the graph rankers.", f"{standing} {paired}")
+
+
+def _listing(pairs: pd.DataFrame, results: Results) -> Iterator[Listing]:
+    """Each ranker against the nearest one below it."""
+    if pairs.empty:
+        return
+    nearest = pairs.sort_values("difference", kind="stable").drop_duplicates("ranker")
+    beaten = nearest["ranker"].map(pairs["ranker"].value_counts())
+    rows = [
+        [
+            f"`{row.ranker}`",
+            f"`{row.rival}`",
+            number(row.difference, "+.3f"),
+            span(row.difference_low, row.difference_high, "+.3f"),
+            f"{row.wins} of {row.years}",
+            p_value(row.p_value),
+        ]
+        for row in nearest.loc[beaten.sort_values(ascending=False, kind="stable").index].itertuples()
+    ]
+    caption = f"Each graph ranker against the next, under `{results.protocol}`, over {years_of(pairs.iloc[0], results)}"
+    header = ["Ranker", "Next", "Lead in MRR", "95% interval", "Years ahead", "Corrected test"]
+    yield Listing(caption, header, rows, numeric=range(2, 6))
+
+
+def _text_rankers(results: Results) -> Iterator[Block]:
+    points = results.mrr(TEXT_METRICS).query("group == 'all'")
+    if points.empty:
+        yield results.why_missing(TEXT_METRICS_STAGE, "text ranker was evaluated")
+        return
+    protocol = results.protocol if (points["protocol"] == results.protocol).any() else points["protocol"].iloc[0]
+    points = points[points["protocol"] == protocol]
+    curves = ranker_curves(points)
+    yield (
+        "The text rankers read the decision with its citations removed; `fusion` is also given the other citations. "
+        "They score a sample of each snapshot, so they are not in the tests above."
+    )
+    yield Figure(
+        "text_rankers",
+        "Finding the article from the decision's words",
+        f"MRR of each text ranker under `{protocol}`, with 95% intervals",
+        points,
+        lambda sheet: line_chart(sheet, curves, results, 260),
+        ["Scored on a sample of each year's snapshot.", *line_notes(results, reforms=True)],
+    )
+    errors = (results.store.summary(TEXT_METRICS_STAGE.name, year).get("error") for year in results.years)
+    if error := next(filter(None, errors), None):
+        yield f"Not all could be scored: {error}"

@@ -1,0 +1,74 @@
+"""A figure as SVG in two widths and as CSV, each carrying the labels that its data calls for."""
+
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from ...store.tables.metrics import EVALUATION_METRICS
+from ..formats import write_csv
+from .blocks import Figure
+from .results import Results
+from .sheet import INK, NARROW, TEXT, VERMILION, WIDE, new_sheet
+from .wording import year_ranges
+
+PAPER_LABEL = (
+    "The `paper` protocols are for comparison with published figures only: "
+    "they merge a code's editions and keep the hidden article in the context."
+)
+
+
+@dataclass(frozen=True)
+class Rendered:
+    name: str
+    title: str
+    wide: str
+    narrow: str
+    csv: str
+
+
+def render(figure: Figure, results: Results) -> Rendered:
+    rows = pa.Table.from_pandas(figure.data, preserve_index=False)
+    if figure.of_decisions:
+        rows = results.marks.added_to(rows, EVALUATION_METRICS)
+    csv = io.BytesIO()
+    write_csv(rows.to_reader(), csv)
+    wide, narrow = (_svg(figure, results, width) for width in (WIDE, NARROW))
+    return Rendered(figure.name, figure.title, wide, narrow, csv.getvalue().decode())
+
+
+def warnings(results: Results, years: set[int]) -> Iterator[str]:
+    """What must be read before any figure that rests on these years."""
+    if results.marks.synthetic:
+        yield "Synthetic data: it says nothing about real courts."
+    if rates := {year: rate for year, rate in results.marks.sampling_rates.items() if year in years}:
+        shares = " to ".join(dict.fromkeys(f"{100 * pick(rates.values()):.2g}%" for pick in (min, max)))
+        yield f"Sampled data: {shares} of the decisions of {year_ranges(rates)}."
+
+
+def _svg(figure: Figure, results: Results, width: int) -> str:
+    years = {int(year) for name in figure.data if "year" in name.split("_") for year in figure.data[name]}
+    with new_sheet(figure.name, width) as sheet:
+        sheet.write(figure.title, 16, INK, "bold")
+        sheet.write(figure.subtitle, TEXT + 1)
+        if figure.of_decisions:
+            sheet.write(" ".join(warnings(results, years)), TEXT, VERMILION)
+        sheet.skip(10)
+        figure.draw(sheet)
+        sheet.write(" ".join([*figure.notes, *_labels(figure, results, years)]), TEXT - 1)
+        return sheet.svg()
+
+
+def _labels(figure: Figure, results: Results, years: set[int]) -> Iterator[str]:
+    by_year = "year" in figure.data and len(years) > 1
+    shown = results.span if by_year else years
+    apart = [year for year in results.set_apart if year in shown]
+    if flagged := [year for year in apart if year in results.marks.flagged]:
+        yield f"Flagged as atypical: {year_ranges(flagged)}."
+    if running := set(apart).difference(flagged):
+        yield f"Not over yet: {year_ranges(running)}."
+    if by_year and (missing := set(results.span) - years):
+        yield f"No result for {year_ranges(missing)}: too little data, or not built."
+    if "protocol" in figure.data and figure.data["protocol"].str.startswith("paper").any():
+        yield PAPER_LABEL

@@ -1,0 +1,98 @@
+"""What the sections share: the metrics, the years, and which protocol and ranker lead the page."""
+
+from collections import defaultdict
+from datetime import date
+from functools import cached_property
+
+import pandas as pd
+
+from ...codes.catalogue import CODES
+from ...settings import Settings
+from ...settings.platform import running_year
+from ...stages.stage import Stage
+from ...store.schema import Table
+from ...store.store import Store
+from ...store.tables.decisions import RAW_DECISIONS
+from ...store.tables.metrics import EVALUATION_METRICS
+from ...study.years import MUCH_CITED
+from ..marks import Marks
+from ..provenance import citations_by_code, of_ukrainian_codes
+
+
+class Results:
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self.store, self.settings, self.marks = store, settings, Marks.of(store)
+        self.years = [year for year in settings.years if store.summary(RAW_DECISIONS.name, year).get("listed")]
+        """Those that have any decision."""
+
+    def frame(self, table: Table) -> pd.DataFrame:
+        return self.store.read_all(table, self.years if table.partitioning else None).to_pandas()
+
+    def mrr(self, table: Table) -> pd.DataFrame:
+        return self.frame(table).query("metric == 'mrr'")
+
+    def why_missing(self, stage: Stage, what: str) -> str:
+        """The sentence that stands in for a stage's results."""
+        summaries = (self.store.summary(stage.name, key) for key in stage.keys(self.settings))
+        reasons = [summary.get("error") or summary.get("note") for summary in summaries if summary]
+        reason = next(filter(None, reversed(reasons)), "there is too little data")
+        return f"No {what}: {reason.rstrip('.') if reasons else f'`{stage.name}` has not been built'}."
+
+    def studied(self, rows: pd.DataFrame) -> str:
+        """Which of the rankers in a table of the study to show."""
+        return self.ranker if (rows["ranker"] == self.ranker).any() else str(rows["ranker"].iloc[0])
+
+    @cached_property
+    def metrics(self) -> pd.DataFrame:
+        """The graph rankers' MRR, under every protocol and in every group."""
+        return self.mrr(EVALUATION_METRICS)
+
+    @cached_property
+    def protocol(self) -> str:
+        """The strictest that was evaluated."""
+        return str(min(self.metrics["protocol"].unique(), key=lambda name: (name != "strict", name), default="strict"))
+
+    @cached_property
+    def overall(self) -> pd.DataFrame:
+        """Every ranker's curve under that protocol."""
+        return self.metrics[(self.metrics["protocol"] == self.protocol) & (self.metrics["group"] == "all")]
+
+    @cached_property
+    def ranker(self) -> str:
+        """The study's ranker, so that the page tells one story; where that was not evaluated, the best."""
+        means = self.overall.groupby("ranker")["value"].mean()
+        studied = (name for name in self.settings.study_rankers if name in means)
+        return next(studied, str(means.idxmax()) if len(means) else "")
+
+    @cached_property
+    def groups(self) -> pd.DataFrame:
+        """That ranker's rows under that protocol, overall and by breakdown."""
+        return self.metrics[(self.metrics["protocol"] == self.protocol) & (self.metrics["ranker"] == self.ranker)]
+
+    @cached_property
+    def span(self) -> range:
+        return range(self.years[0], self.years[-1] + 1) if self.years else range(0)
+
+    @cached_property
+    def set_apart(self) -> list[int]:
+        """The years that the trend tests leave out."""
+        return [year for year in self.years if year in self.marks.flagged or year == running_year()]
+
+    @cached_property
+    def by_code(self) -> dict[str, int]:
+        return citations_by_code(self.store, self.years)
+
+    @property
+    def of_the_register(self) -> bool:
+        return not self.marks.synthetic and of_ukrainian_codes(self.by_code)
+
+    @cached_property
+    def reforms(self) -> dict[date, list[str]]:
+        """The days within the years on which much-cited codes were renumbered."""
+        found = defaultdict(list)
+        for code, citations in self.by_code.items():
+            if code in CODES and citations >= MUCH_CITED * sum(self.by_code.values()):
+                for edition in CODES[code].editions[1:]:
+                    if edition.start.year in self.span:
+                        found[edition.start].append(code)
+        return dict(sorted(found.items()))

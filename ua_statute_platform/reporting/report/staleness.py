@@ -1,0 +1,66 @@
+"""How fast does a model go stale?"""
+
+import pandas as pd
+
+from ...stages.study import STALENESS_STAGE
+from ...store.tables.study import STALENESS, STALENESS_CLIFFS
+from .blocks import Block, Figure, Finding, Section
+from .heat import heat_maps, heat_notes
+from .results import Results
+
+_IDENTITIES = {"edition": "A renumbered article is a new one", "number": "Articles go by number alone"}
+
+
+def staleness_section(results: Results) -> Section:
+    cells = results.frame(STALENESS)
+    if cells.empty:
+        return Section("staleness", "Staleness", [results.why_missing(STALENESS_STAGE, "staleness matrix")])
+    ranker = results.studied(cells)
+    cells = cells[cells["ranker"] == ranker]
+    # Some years are harder for every model, which would stripe the matrix and hide the ageing.
+    own_year = cells.query("train_year == year").set_index(["identity", "year"])["mrr"].rename("own_year_mrr")
+    cells = cells.join(own_year, on=["identity", "year"])
+    cells = cells.assign(kept=cells["mrr"] / cells.pop("own_year_mrr"))
+    grids = {
+        _IDENTITIES[identity]: own.pivot(index="train_year", columns="year", values="kept").reindex(
+            index=results.span, columns=results.span
+        )
+        for identity, own in cells.groupby("identity")
+    }
+    first, *others = grids.values()
+    if all(first.equals(other) for other in others):
+        grids = {"": first}
+    summary = results.store.summary(STALENESS_STAGE.name)
+    blocks: list[Block] = [
+        "A model is fitted on one year and scored on another. A change in practice fades away from the diagonal; "
+        "a renumbering cuts the matrix into blocks." + _sharpest_break(results.frame(STALENESS_CLIFFS), ranker),
+        Figure(
+            "staleness",
+            "Fitted on one year, scored on another",
+            f"MRR of `{ranker}` fitted on the row's year and scored on the column's, as a share of the diagonal's",
+            cells,
+            lambda sheet: heat_maps(sheet, grids, results, "Share kept", bottom=cells["kept"].min()),
+            [
+                "A year's own model is fitted on four fifths of it, so another year's can exceed 1.",
+                f"At most {summary['sample']:,} decisions a year are scored.",
+                *heat_notes(first, results),
+            ],
+        ),
+    ]
+    if not (advice := summary.get(f"{ranker}/advice")):
+        return Section("staleness", "Staleness", [*blocks, "There are too few years to say how often to retrain."])
+    headline, _, rest = advice.partition(". ")
+    basis = f"These are point estimates for `{ranker}` over unflagged years, with no test."
+    finding = Finding(f"{headline.removesuffix('.')}.", f"{rest} {basis}".strip())
+    return Section("staleness", "Staleness", blocks, [finding])
+
+
+def _sharpest_break(cliffs: pd.DataFrame, ranker: str) -> str:
+    own = cliffs[(cliffs["ranker"] == ranker) & (cliffs["identity"] == "edition")]
+    if own.empty:
+        return ""
+    sharpest = own.loc[own["kept"].idxmin()]
+    return (
+        f" The sharpest break is at the start of {sharpest.year}: models from its other side keep {sharpest.kept:.0%} "
+        f"of the MRR of models from the same side, against {own['kept'].median():.0%} at the median year."
+    )
