@@ -55,7 +55,7 @@ def test_a_sample_limits_what_is_scored():
     ("edges", "arguments", "message"),
     [
         (EDGES, ("strict", None, {"min_citations": 10_000}), "too few decisions: 0 cite"),
-        (EDGES.slice(0, 0), ("strict", None, FEW), "no rows|too few decisions"),
+        (EDGES.slice(0, 0), ("strict", None, FEW), "holds no citation"),
         (EDGES, ("lax", None, FEW), "unknown protocol 'lax'"),
         (EDGES, ("strict", ["adamic"], FEW), "unknown ranker 'adamic'"),
         (EDGES, ("strict", ["no_such_module:Ranker"], FEW), "cannot be loaded"),

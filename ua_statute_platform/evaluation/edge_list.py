@@ -59,6 +59,8 @@ def evaluate(
 def _graph(edges: Inputs, protocol: Protocol, settings: Settings, on_rejected: OnRejected) -> Graph:
     chunks = stream_edges(edges, settings, on_rejected)
     graph = graph_from_edges(chunks, settings.include_constitution)
+    if not len(graph):
+        raise InputError("the edge list holds no citation that can be used")
     if protocol in (FORWARD, PAPER_FIXED) and np.isnat(graph.dates).any():
         raise InputError(f"{protocol.name} needs a date or a year for every decision")
     return graph
