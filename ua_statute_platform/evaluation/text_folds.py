@@ -14,6 +14,7 @@ from ..ranking.ease import Ease
 from ..ranking.kernel import rank_by_scores
 from ..ranking.ranker import Training
 from ..ranking.similar import SimilarDecisions, votes
+from ..text.bm25 import weighted_sums
 from .ranks import Ranks
 from .scoring import batches, rank_hidden
 
@@ -52,7 +53,7 @@ class SimilarRanker:
         step, cited = max(COSINES_A_BATCH // len(training), 1), training.matrix()
         popularity = POPULARITY_WEIGHT * training.degrees / len(training)
         for rows in (slice(start, start + step) for start in range(0, size, step)):
-            cosines = self._index.cosines(asked.counts[rows])
+            cosines = weighted_sums(self._index.queries(asked.counts[rows]), self._index.vectors)
             cosines[asked.decisions.cases[rows, None] == training.cases] = 0
             scores[rows] = (votes(cosines) @ cited).toarray() + popularity
         return scores
@@ -91,7 +92,7 @@ def similar_and_fused(
 def _choose_weights(ease: Ease, tuning: Graph, signals: Sequence[Scores]) -> Sequence[float]:
     """The best of a grid, on which a weight of 1 gives a signal the spread of EASE's scores."""
     if not len(tuning):
-        return [1.0, 0.0][: len(signals)]
+        return [1.0] * len(signals)
     spread = float(ease.score(tuning).std()) or 1.0
     grid = list(product(*([w * spread / (float(signal.std()) or 1.0) for w in TEXT_WEIGHTS] for signal in signals)))
     return grid[int(np.argmax([ranks.reciprocal().sum() for ranks in _rank_fused(ease, tuning, signals, grid)]))]

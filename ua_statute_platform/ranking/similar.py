@@ -47,9 +47,9 @@ class SimilarDecisions:
         vectors.eliminate_zeros()
         return cls(buckets, idf, vectors.tocsc())
 
-    def cosines(self, counts: sparse.csr_array) -> NDArray[np.float32]:
-        """Texts by decisions, up to a factor for each text."""
-        return np.asarray((_weighted(counts, self.buckets, self.idf) @ self.vectors.T).toarray())
+    def queries(self, counts: sparse.csr_array) -> sparse.csr_array:
+        """Their products with `vectors` are the cosines, up to a factor for each text."""
+        return _weighted(counts, self.buckets, self.idf)
 
 
 def votes(cosines: NDArray[np.float32]) -> sparse.csr_array:

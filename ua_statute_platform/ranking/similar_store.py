@@ -34,7 +34,8 @@ class SimilarModel:
 
     def suggest(self, text: str) -> list[Suggestion]:
         """Best first; empty if no word of the text is known."""
-        voting = votes(self.index.cosines(count_lemmas([text.encode(errors="replace").decode()])))
+        query = self.index.queries(count_lemmas([text.encode(errors="replace").decode()]))
+        voting = votes((query @ self.index.vectors.T).toarray())  # for one text, quicker than importing a kernel
         voting.eliminate_zeros()
         order = np.lexsort((voting.indices, -voting.data))
         voters: dict[str, list[tuple[str, float]]] = defaultdict(list)
