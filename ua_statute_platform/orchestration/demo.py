@@ -17,7 +17,16 @@ from .running import run
 
 DEMO_HOME = "ua-statute-demo"
 
-DEMO_SETTINGS = {"min_citations": 10, "drift_years": [2012, 2024], "drift_articles": 80, "drift_snippets": 10}
+DEMO_SETTINGS = {
+    "min_citations": 10,
+    "drift_years": [2012, 2024],
+    "drift_articles": 80,
+    "drift_snippets": 10,
+    "text_sample": 300,
+    "similar_sample": 1000,
+    "dense_sample": 8,
+    "dense_passages": 3,
+}
 """Scaled to a corpus a thousandth of the register's size. Stored, so that `run`, `status` and `ui` agree with it."""
 
 

@@ -10,7 +10,7 @@ from dagster._core.launcher import LaunchRunContext
 from ..store.home import Home
 from .definitions import build_definitions
 from .instance import fail_abandoned_runs, open_instance
-from .units import UNIT_TAG, Unit
+from .units import UNIT_TAG, Failure, Unit
 
 QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 POLL_SECONDS = 0.5
@@ -20,8 +20,8 @@ def launches_elsewhere(instance: dg.DagsterInstance) -> bool:
     return not isinstance(instance.run_launcher, dg.DefaultRunLauncher)
 
 
-def execute(home: Home, overrides: str, unit: Unit) -> list[str]:
-    """Carry the unit out and return what failed, a line each."""
+def execute(home: Home, overrides: str, unit: Unit) -> list[Failure]:
+    """Carry the unit out and return what failed."""
     with open_instance(home) as instance:
         run_id = (_launch if launches_elsewhere(instance) else _execute_here)(instance, home, overrides, unit)
         return _failures(instance, run_id, unit)
@@ -58,15 +58,15 @@ def _launch(instance: dg.DagsterInstance, home: Home, overrides: str, unit: Unit
     return run.run_id
 
 
-def _failures(instance: dg.DagsterInstance, run_id: str, unit: Unit) -> list[str]:
+def _failures(instance: dg.DagsterInstance, run_id: str, unit: Unit) -> list[Failure]:
     run = instance.get_run_by_id(run_id)
     if run and run.is_success:
         return []
-    lines = []
+    failures = []
     for entry in instance.all_logs(run_id, of_type=dg.DagsterEventType.STEP_FAILURE):
         failure = entry.get_dagster_event().step_failure_data
         told = failure.user_failure_data.description if failure.user_failure_data else None
         error = failure.error.cause or failure.error if failure.error else None
         cause = told or (error.message.strip().splitlines()[0] if error else "failed")
-        lines.append(" ".join(filter(None, [entry.step_key, unit.partition_key])) + f": {cause}")
-    return lines or [f"{unit.name}: the run did not finish; see run {run_id} in the Dagster UI"]
+        failures.append(Failure(str(entry.step_key), unit.partition_key, cause))
+    return failures or [Failure(unit.name, None, f"the run did not finish; see run {run_id} in the Dagster UI")]

@@ -4,11 +4,6 @@ from ..reporting.report_stage import REPORT_STAGE
 from ..reporting.tracking_stage import MLFLOW_RUNS_STAGE
 from ..stages.planning import with_needs
 from ..stages.suggest import SUGGESTION_MODEL_STAGE
+from ..stages.text import SIMILAR_DECISIONS_STAGE
 
-STAGES = with_needs(
-    [
-        REPORT_STAGE,
-        MLFLOW_RUNS_STAGE,
-        SUGGESTION_MODEL_STAGE,
-    ]
-)
+STAGES = with_needs([REPORT_STAGE, MLFLOW_RUNS_STAGE, SUGGESTION_MODEL_STAGE, SIMILAR_DECISIONS_STAGE])

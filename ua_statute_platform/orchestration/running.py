@@ -2,9 +2,10 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
+from functools import partial
 from graphlib import TopologicalSorter
 from typing import Any
 
@@ -20,7 +21,7 @@ from ..store.home import Home, HomePath
 from ..store.store import Store
 from ..workers import process_pool
 from .pipeline import STAGES
-from .units import Unit, units_of
+from .units import Failure, Unit, Waits, units_of
 
 MOST_LAUNCHED = 64
 """Runs handed to other machines at once; each has a thread here that waits for it."""
@@ -53,14 +54,23 @@ def run(
         failures = list(_carry_out(units_of(outdated, current), store.home, overrides, current))
         write_catalog(store)
         if failures:
-            more = f"\n(and {len(failures) - SHOWN_FAILURES} more)" if len(failures) > SHOWN_FAILURES else ""
-            raise InputError("\n".join(failures[:SHOWN_FAILURES]) + more)
+            raise InputError(_described(failures))
     rows = [
         {"asset": stage.name, "partition": key and str(key), "note": store.summary(stage.name, key).get("note")}
         for stage, keys in outdated.items()
         for key in keys
     ]
     return pa.Table.from_pylist(rows, pa.schema(dict.fromkeys(["asset", "partition", "note"], pa.string())))
+
+
+def _described(failures: Iterable[Failure]) -> str:
+    """A line for each cause, since one missing model fails twenty years alike."""
+    partitions: dict[tuple[str, str], list[str]] = {}
+    for asset, partition, cause in failures:
+        partitions.setdefault((asset, cause), []).extend(filter(None, [partition]))
+    lines = [f"{asset} {', '.join(sorted(keys))}".strip() + f": {cause}" for (asset, cause), keys in partitions.items()]
+    more = [f"(and {len(lines) - SHOWN_FAILURES} more)"] if len(lines) > SHOWN_FAILURES else []
+    return "\n".join(lines[:SHOWN_FAILURES] + more)
 
 
 def _selected(select: str, home: Home, overrides: Mapping[str, Any] | None) -> list[Stage]:
@@ -82,30 +92,40 @@ def _selected(select: str, home: Home, overrides: Mapping[str, Any] | None) -> l
     return [stage for stage in STAGES if dg.AssetKey(stage.name) in keys]
 
 
-def _carry_out(units: Mapping[Unit, Iterable[Unit]], home: Home, overrides: str, settings: Settings) -> Iterator[str]:
-    from .executing import execute
-
-    order = TopologicalSorter(units)
-    order.prepare()
-    running: dict[Future[list[str]], Unit] = {}
-    with _executor(home, min(settings.parallel_years, len(units))) as pool, progress("Runs", len(units)) as advance:
-        while order.is_active():
-            running |= {pool.submit(execute, home, overrides, unit): unit for unit in order.get_ready()}
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                try:
-                    yield from future.result()
-                except BrokenProcessPool as error:
-                    raise InputError("a worker was killed, perhaps for memory: try --set parallel_years=1") from error
-                order.done(running.pop(future))
-                advance(1)
-
-
-def _executor(home: Home, workers: int) -> Executor:
-    from .executing import launches_elsewhere
+def _carry_out(units: Waits, home: Home, overrides: str, settings: Settings) -> Iterator[Failure]:
+    from .executing import execute, launches_elsewhere
     from .instance import fail_abandoned_runs, open_instance
 
     with open_instance(home) as instance:
         fail_abandoned_runs(instance, home)
-        if launches_elsewhere(instance):
-            return ThreadPoolExecutor(MOST_LAUNCHED)
-    return process_pool(workers)
+        elsewhere = launches_elsewhere(instance)
+    task = partial(execute, home, overrides)
+    workers = min(settings.parallel_years, len(units))
+    if elsewhere:
+        results = _side_by_side(task, units, ThreadPoolExecutor(MOST_LAUNCHED))
+    elif workers > 1:
+        results = _side_by_side(task, units, process_pool(workers))
+    else:
+        results = map(task, TopologicalSorter(units).static_order())
+    with progress("Materialising", len(units)) as advance:
+        for failures in results:
+            yield from failures
+            advance(1)
+
+
+def _side_by_side(task: Callable[[Unit], list[Failure]], units: Waits, pool: Executor) -> Iterator[list[Failure]]:
+    order = TopologicalSorter(units)
+    order.prepare()
+    running: dict[Future[list[Failure]], Unit] = {}
+    try:
+        while order.is_active():
+            running |= {pool.submit(task, unit): unit for unit in order.get_ready()}
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                yield future.result()
+                order.done(running.pop(future))
+    except BrokenProcessPool as error:
+        raise InputError("a worker was killed, perhaps for memory: try --set parallel_years=1") from error
+    finally:
+        for future in running:
+            future.cancel()
+        pool.shutdown(wait=not running)

@@ -1,6 +1,7 @@
 """A plan cut into Dagster runs: one for each year or state, and one for each unpartitioned asset."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..settings import Settings
 from ..stages.planning import Plan
@@ -26,12 +27,21 @@ class Unit:
         return self.partition_key or self.assets[0]
 
 
+Waits = dict[Unit, set[Unit]]
+"""Each unit, with those that must end before it starts."""
+
+
+class Failure(NamedTuple):
+    asset: str
+    partition: str | None
+    cause: str
+
+
 def job_name(partitioning: Partitioning | None) -> str:
     return f"by_{partitioning.column}" if partitioning else "whole_tables"
 
 
-def units_of(plan: Plan, settings: Settings) -> dict[Unit, set[Unit]]:
-    """Each unit, with those that must end before it starts."""
+def units_of(plan: Plan, settings: Settings) -> Waits:
     groups: dict[Stage | tuple[Partitioning, Key], list[tuple[Stage, Key]]] = {}
     for stage, keys in plan.items():
         for key in keys:
@@ -41,7 +51,7 @@ def units_of(plan: Plan, settings: Settings) -> dict[Unit, set[Unit]]:
         for group in groups.values()
         for stage, key in group
     }
-    waits: dict[Unit, set[Unit]] = {unit: set() for unit in unit_of.values()}
+    waits: Waits = {unit: set() for unit in unit_of.values()}
     for (stage, key), unit in unit_of.items():
         needed = [(need, each) for need in stage.needs for each in stage.needed_keys(need, key, settings)]
         waits[unit] |= {unit_of[partition] for partition in needed if partition in unit_of} - {unit}

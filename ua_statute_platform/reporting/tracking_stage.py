@@ -7,13 +7,14 @@ from ..stages.graph import EVALUATION_METRICS_STAGE
 from ..stages.housing import HOUSING_ANSWERS_STAGE, HOUSING_METRICS_STAGE
 from ..stages.stage import Build, Stage
 from ..stages.study import FIXED_METRICS_STAGE
+from ..stages.text import TEXT_METRICS_STAGE
 from ..store.store import Summary
 from ..store.tables.tracking import MLFLOW_RUNS
 from .curves import yearly_runs
 from .housing_runs import housing_runs
 from .tracking import log_runs
 
-_YEARLY = [EVALUATION_METRICS_STAGE, FIXED_METRICS_STAGE]
+_YEARLY = [EVALUATION_METRICS_STAGE, FIXED_METRICS_STAGE, TEXT_METRICS_STAGE]
 
 
 def _mlflow_runs(build: Build) -> Summary:
