@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ua_statute_platform.cli.output import print_table
+from ua_statute_platform.cli.output import print_table, say
 from ua_statute_platform.synthetic.corpus import YEAR_2024
 from ua_statute_platform.synthetic.tables import write_edges
 
@@ -15,10 +15,10 @@ from .measuring import UA_STATUTE, measure
 WHOLE_STUDY = 20
 STEPS = {
     "citations to counts": "+cocitation_matrix,+year_flags",
-    "headline curves": "evaluation_metrics",
-    "fixed sets": "fixed_metrics",
-    "controls": "decay_controls",
     "staleness": "staleness",
+    "controls": "decay_controls",
+    "fixed sets": "fixed_metrics",
+    "headline curves": "evaluation_metrics",
     "trends": "decay_trends",
 }
 
@@ -58,7 +58,7 @@ def main() -> None:
             cpu = _children_cpu() - before
             scale = _fits(WHOLE_STUDY) / _fits(count) if step == "staleness" else WHOLE_STUDY / count
             rows.append([cost.seconds, cpu, cost.peak_mb, cost.seconds * scale, cpu * scale])
-            print(f"{step}: {cost.seconds:.0f} s", flush=True)
+            say(f"{step}: {cost.seconds:.0f} s, {cpu:.0f} s of CPU, {cost.peak_mb:.0f} MB")
     total = [max(column) if place == 2 else sum(column) for place, column in enumerate(zip(*rows, strict=True))]
     print_table(
         ["step", "seconds", "CPU seconds", "peak MB", f"seconds scaled to {WHOLE_STUDY} years", "CPU seconds scaled"],
