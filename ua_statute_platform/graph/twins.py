@@ -16,20 +16,24 @@ class DistinctSets(NamedTuple):
     """Each decision's set."""
 
 
-def distinct_sets(starts: Places, cited: Places) -> DistinctSets:
-    """Each citation set once, the shorter first, since loops of one length are the easier to predict."""
-    return DistinctSets(*_gather(starts, cited, np.argsort(_keys(starts, cited))))
+def distinct_sets(starts: Places, cited: Places, columns: Places) -> DistinctSets:
+    """Each citation set once, by size and then by the last of its articles' `columns`.
+
+    Neighbours in that order take the same branches in the rank kernel, and read the same rows.
+    """
+    return DistinctSets(*_gather(starts, cited, np.argsort(_keys(starts, cited, columns))))
 
 
 @njit(cache=True, nogil=True)
-def _keys(starts: Places, cited: Places) -> NDArray[np.uint64]:
+def _keys(starts: Places, cited: Places, columns: Places) -> NDArray[np.uint64]:
     keys = np.empty(len(starts) - 1, np.uint64)
     for decision in range(len(keys)):
-        key = np.uint64(1)
+        mixed, last = np.uint64(1), 0
         for position in range(starts[decision], starts[decision + 1]):
-            key = (key ^ (key >> np.uint64(29)) ^ np.uint64(cited[position])) * np.uint64(0x9E3779B97F4A7C15)
-        size = np.uint64(min(starts[decision + 1] - starts[decision], 255))
-        keys[decision] = size << np.uint64(56) | key >> np.uint64(8)
+            mixed = (mixed ^ (mixed >> np.uint64(29)) ^ np.uint64(cited[position])) * np.uint64(0x9E3779B97F4A7C15)
+            last = max(last, columns[cited[position]])
+        size = min(starts[decision + 1] - starts[decision], 255)
+        keys[decision] = np.uint64(size << 16 | last) << np.uint64(40) | mixed >> np.uint64(24)
     return keys
 
 

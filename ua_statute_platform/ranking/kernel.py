@@ -48,7 +48,7 @@ def rank_by_weights(weights: Floats, starts: Places, cited: Places, hidden_votes
 
     def rank_between(first: int, end: int) -> None:
         own, own_starts = slice(starts[first], starts[end]), starts[first : end + 1] - starts[first]
-        sets = distinct_sets(own_starts, cited[own])
+        sets = distinct_sets(own_starts, cited[own], panels.columns)
         found = np.zeros((2, len(sets.cited)), np.int16)
         _rank(*panels, sets.starts, sets.cited, hidden_votes, *found)
         counts[:, own] = spread_to_twins(found, sets.starts, sets.set_of, own_starts)
