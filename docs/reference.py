@@ -26,8 +26,8 @@ def settings_page() -> Iterator[str]:
 
 def tables_page() -> Iterator[str]:
     yield "# Tables\n"
-    yield "Each is zstd Parquet under `tables/` in the home, in a folder for each year or state where it is partitioned."
-    yield "`ua-statute export TABLE` writes one, and `catalog.duckdb` has a view of each. A type ending in `?` may be null."
+    yield "Each is zstd Parquet under `tables/` in the home, in a folder a year or state where it is partitioned."
+    yield "`ua-statute export TABLE` writes one, and `catalog.duckdb` has a view of each. `?` marks a nullable type."
     for stage in STAGES:
         for table in stage.tables:
             by = f", by {table.partitioning.column}" if table.partitioning else ""
