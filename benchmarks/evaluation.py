@@ -21,11 +21,11 @@ from ua_statute_platform.graph.graph import Graph
 from ua_statute_platform.ranking.catalogue import ranker_class
 from ua_statute_platform.ranking.ranker import LinearRanker, PriorRanker, Training
 from ua_statute_platform.settings import Settings
-from ua_statute_platform.sources.reading import read_edges
+from ua_statute_platform.sources.reading import stream_edges
 from ua_statute_platform.synthetic.corpus import YEAR_2024
 
 from .graphs import GRAPHS
-from .measuring import UA_STATUTE, measure
+from .measuring import UA_STATUTE, Cost, measure
 
 PAPER_RANKERS = ("common_neighbours", "adamic_adar_candidate", "degree")
 STRICT_RANKERS = ("common_neighbours", "adamic_adar", "adamic_adar_candidate", "ease", "degree")
@@ -74,12 +74,15 @@ def looped(loop: Loop, decisions: Graph) -> tuple[float, list[Any]]:
     return len(sets) / (time.thread_time() - started), found
 
 
+def measure_with_cpu(*command: object) -> tuple[Cost, float]:
+    """CPU seconds too, which a busy machine changes far less."""
+    before, cost, after = os.times(), measure(*command), os.times()
+    return cost, after.children_user + after.children_system - before.children_user - before.children_system
+
+
 def command_row(path: Path, snapshot: Graph) -> list[object]:
     command = [*UA_STATUTE, "evaluate", path, "--protocol", "paper", "--json", "--ranker", ",".join(PAPER_RANKERS)]
-    before = os.times()
-    cost = measure(*command)
-    after = os.times()
-    cpu = after.children_user + after.children_system - before.children_user - before.children_system
+    cost, cpu = measure_with_cpu(*command)
     training = Training.of(snapshot)
     damping = np.log(np.maximum(training.degrees, np.e))
     baseline, _ = looped(partial(paper_loop, training.cocitations, damping, training.degrees), snapshot)
@@ -108,7 +111,7 @@ def _figures(seconds: float, cpu: float, speed: float, baseline: float) -> list[
 
 
 def rows_for(path: Path) -> list[list[object]]:
-    snapshot = STRICT.snapshot(graph_from_edges(read_edges(path)), Settings())
+    snapshot = STRICT.snapshot(graph_from_edges(stream_edges(path)), Settings())
     print(
         f"{path.stem}: {len(snapshot):,} decisions, {len(snapshot.articles):,} articles, {len(snapshot.cited):,} edges"
     )

@@ -15,6 +15,7 @@ from ua_statute_platform.store.store import Store
 from ua_statute_platform.suggestion.suggesting import suggest
 from ua_statute_platform.synthetic.corpus import YEAR_2024
 
+from .evaluation import measure_with_cpu
 from .graphs import write_subjects
 from .measuring import UA_STATUTE, best_seconds, measure, reference_data
 
@@ -23,10 +24,7 @@ DRAFTS = 200
 
 
 def timed(what: str, home: Path, *arguments: object) -> list[object]:
-    before = os.times()
-    cost = measure(*UA_STATUTE, *arguments, "--home", home)
-    after = os.times()
-    cpu = after.children_user + after.children_system - before.children_user - before.children_system
+    cost, cpu = measure_with_cpu(*UA_STATUTE, *arguments, "--home", home)
     return [what, f"{cost.seconds:.1f}", f"{cpu:.1f}", round(cost.peak_mb)]
 
 
