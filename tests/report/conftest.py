@@ -13,7 +13,7 @@ from ua_statute_platform.synthetic.tables import edges
 @pytest.fixture(scope="session")
 def decaying(tmp_path_factory):
     """Synthetic, with planted decay. 2016 is flagged, 2019 is sampled, and 2021 has one decision."""
-    store = new_home(tmp_path_factory.mktemp("decaying") / "it's [a] дім", 2011)
+    store = new_home(tmp_path_factory.mktemp("decaying") / "it's [a] дім", 2008)
     ingest(edges(CORPUS, [year for year in CORPUS.years if year != 2021]), store.home.root)
     mark_sampled(store.home, 2019, "c")
     return reported(store, pa.concat_tables(edges(CORPUS, [2021])).slice(0, 3))

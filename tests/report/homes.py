@@ -13,7 +13,7 @@ from ua_statute_platform.store.store import Store
 from ua_statute_platform.synthetic.corpus import Corpus
 from ua_statute_platform.synthetic.tables import edges
 
-CORPUS = Corpus.plain(years=range(2011, 2025), decisions=400, articles=200, decay=0.7, renumberings=True, dip_year=2016)
+CORPUS = Corpus.plain(years=range(2008, 2025), decisions=400, articles=200, decay=0.7, renumberings=True, dip_year=2016)
 SETTINGS = """min_citations = 3
 rankers = ["adamic_adar_candidate", "degree"]
 protocols = ["strict", "paper"]

@@ -100,7 +100,7 @@ def test_every_saved_figure_carries_its_marks(visit, decaying):
         words = words_of(saved(page, figure, "Save as SVG"))
         assert "Synthetic data" in words
         assert ("Sampled data" in words and "Flagged as atypical: 2016" in words) == (figure != "cocitation")
-        assert ("for comparison with published figures only" in words) == (figure == "protocols")
+        assert ("for comparison with published figures only" in words) == (figure in ("protocols", "fixed_sets"))
 
 
 def test_the_articles_can_be_searched_and_sorted(visit, decaying):

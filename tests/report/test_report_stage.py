@@ -38,7 +38,7 @@ def logged(store):
         ("decaying", "There is decay"),
         ("two_odd_years", "There are too few years to tell"),
         ("one_real_year", "One year cannot show decay"),
-        ("no_results", "There are no results on the decisions yet. No year could be evaluated: too few decisions"),
+        ("no_results", "There are no results on the decisions yet. No year could be evaluated. In 2024, too few"),
     ],
 )
 def test_the_first_finding_says_what_the_data_allows(request, home, opening):
@@ -55,7 +55,7 @@ def test_the_figure_and_the_finding_hold_the_stored_results(decaying):
 
 def test_a_year_with_too_little_data_says_so_and_has_no_value(decaying):
     assert 2021 not in set(figure_data(decaying, "decay")["year"])
-    assert "No result for 2021" in page(decaying) and "Too little data: too few decisions" in page(decaying)
+    assert "No result for 2021" in page(decaying) and "Too little data (too few decisions" in page(decaying)
 
 
 @pytest.mark.parametrize(("home", "shown"), [("one_real_year", True), ("decaying", False), ("two_odd_years", False)])
@@ -63,7 +63,7 @@ def test_the_published_curve_stands_only_beside_real_ukrainian_data(request, hom
     store = request.getfixturevalue(home)
     assert ("paper, as published" in page(store)) == ("reproduction" in page(store)) == shown
     if shown:
-        assert figure_data(store, "protocols").query("source != 'ours'")["value"].round(3).tolist() == [0.272]
+        assert figure_data(store, "protocols").dropna(subset="published_in")["value"].round(3).tolist() == [0.272]
 
 
 def test_reforms_are_marked_only_for_their_own_codes(decaying, two_odd_years):
@@ -71,7 +71,7 @@ def test_reforms_are_marked_only_for_their_own_codes(decaying, two_odd_years):
 
 
 def test_what_edges_cannot_give_leaves_a_sentence(decaying):
-    for sentence in ("No drift was measured: ", "No text ranker was evaluated: ", "extraction is not known"):
+    for sentence in ("No drift was measured: ", "No text ranker was evaluated. In 2024, ", "extraction is not known"):
         assert sentence in page(decaying)
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import shutil
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,7 @@ from ..store.home import Home, HomePath
 from ..store.schema import Key, Table
 from ..store.store import Store
 from ..store.tables.graph import SNAPSHOT, VOCABULARY
-from ..store.tables.metrics import ARTICLE_METRICS, EVALUATION_METRICS
+from ..store.tables.metrics import ARTICLE_METRICS
 from .formats import write_csv
 from .marks import Marks
 from .provenance import citations_by_code, fingerprints, of_ukrainian_codes, settings_used
@@ -110,9 +110,13 @@ def _built(store: Store, years: Sequence[int]) -> dict[Stage, dict[Key, str]]:
     }
     if stale := [year for year in years if year not in built[EVALUATION_METRICS_STAGE]]:
         raise InputError(f"the results of {stale[0]} are missing or out of date: `ua-statute run` comes first")
-    if not any(store.read(EVALUATION_METRICS, year, ["value"]) for year in years):
+    if not _with_rows(store, EVALUATION_METRICS_STAGE, years):
         raise InputError("no year has results to release: `ua-statute status` says why")
     return built
+
+
+def _with_rows(store: Store, stage: Stage, keys: Iterable[Key]) -> list[Key]:
+    return [key for key in keys if len(store.read(stage.tables[0], key, ["value"]))]
 
 
 def _current(store: Store, stage: Stage, keys: Sequence[Key]) -> Iterator[tuple[Key, str]]:
@@ -157,8 +161,7 @@ def _write_results(store: Store, built: dict[Stage, dict[Key, str]], folder: Pat
 
 
 def _card(store: Store, years: Sequence[int], built: dict[Stage, dict[Key, str]]) -> str:
-    included = [stage for stage, keys in built.items() if keys]
-    evaluated = [year for year in years if store.read(EVALUATION_METRICS, year, ["value"])]
+    included = {stage: held for stage, keys in built.items() if (held := _with_rows(store, stage, keys))}
     loader = PackageLoader(f"{__package__}.report")
     templates = Environment(loader=loader, undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
     return templates.get_template("data_card.md.jinja").render(
@@ -166,8 +169,8 @@ def _card(store: Store, years: Sequence[int], built: dict[Stage, dict[Key, str]]
         marks=Marks.of(store),
         ukrainian=of_ukrainian_codes(citations_by_code(store, years)),
         snapshots={year: store.summary(SNAPSHOT_STAGE.name, year) for year in years},
-        evaluated=evaluated,
-        included={stage.name: list(built[stage]) for stage in included},
+        evaluated=included[EVALUATION_METRICS_STAGE],
+        included={stage.name: keys for stage, keys in included.items()},
         columns={"decisions": SNAPSHOT.columns[1:], "articles": VOCABULARY.columns[1:]},
         # A model named by its folder would put a private path in a public file.
         settings={

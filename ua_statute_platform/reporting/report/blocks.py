@@ -23,6 +23,10 @@ class Figure:
     """Offered as CSV. Its years and protocols decide which labels the figure carries."""
     draw: Callable[[Sheet], object]
     notes: Sequence[str] = ()
+    by_year: bool = True
+    """It has an axis of all the years, so those that it lacks are named."""
+    quoted: pd.DataFrame | None = None
+    """Figures of others that are drawn too. They follow ours in the CSV, without our marks."""
     of_decisions: bool = True
     """False for the other benchmark, to which the decisions' marks do not apply."""
 

@@ -42,4 +42,5 @@ def _heat_map(results: Results) -> Block:
         named[["year", "article", "other", "decisions", "share"]],
         lambda sheet: heat_maps(sheet, {"": grid}, results, "Share"),
         [f"The articles are cited by {top['degree'].min():,} to {top['degree'].max():,} decisions of the snapshot."],
+        by_year=False,
     )

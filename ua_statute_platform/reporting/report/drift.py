@@ -43,6 +43,7 @@ def drift_section(results: Results) -> Section:
             f"The {len(shown)} of {counted(len(articles), 'article')} that lie furthest above their floor.",
             f"Drifted: p ≤ {error_rate:g} in a permutation test, corrected for all the articles.",
         ],
+        by_year=False,
     )
     introduction = (
         "The text around each citation is embedded, and an article's drift is how far the mean of its vectors moves "

@@ -1,6 +1,6 @@
 """Housing Statute QA. Whatever uses labels stands apart from the zero-shot results."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
@@ -15,7 +15,8 @@ from .wording import counted, interval, number
 TITLE = "Housing Statute QA"
 HEADLINE = "recall_at_10_upper"
 _KINDS = {False: "Zero-shot", True: "Uses labels, so not comparable"}
-_COLUMNS = {
+_ANSWERS = {"accuracy": "Accuracy", "balanced_accuracy": "Balanced accuracy", "unreadable": "Neither Yes nor No"}
+_RETRIEVAL = {
     "recall_at_1_upper": "R@1",
     HEADLINE: "R@10",
     "recall_at_100_upper": "R@100",
@@ -39,11 +40,12 @@ def housing_section(results: Results) -> Section:
         "published ones only if those are the benchmark's official files. Upper recall counts a question if some gold "
         "passage is among the first k, and lower recall if all are.",
         _figure("housing_retrieval", "Finding the statute", f"Upper Recall@10 on {scope}", rows, "retriever", HEADLINE),
-        *_listings(overall),
+        *_listings(rows, "retriever", _RETRIEVAL),
     ]
     if len(answers := results.frame(HOUSING_ANSWERS)):
         subtitle = "Accuracy of the language model, by the passages that it was shown"
         blocks.append(_figure("housing_answers", "Answering Yes or No", subtitle, answers, "passages", "accuracy"))
+        blocks += _listings(answers, "passages", _ANSWERS)
     else:
         blocks.append(results.why_missing(HOUSING_ANSWERS_STAGE, "questions were answered"))
     return Section("housing", TITLE, blocks, list(_finding(overall, scope)))
@@ -60,14 +62,24 @@ def _figure(name: str, title: str, subtitle: str, rows: pd.DataFrame, by: str, m
         if len(own := shown[shown["uses_labels"] == labelled])
     }
     notes = ["Bars are 95% intervals over clusters of questions. Benchmark: Zheng et al., arXiv 2505.03970."]
-    return Figure(name, title, subtitle, rows, lambda sheet: dot_plot(sheet, panels, ".1%"), notes, of_decisions=False)
+    return Figure(
+        name,
+        title,
+        subtitle,
+        rows,
+        lambda sheet: dot_plot(sheet, panels, ".1%"),
+        notes,
+        by_year=False,
+        of_decisions=False,
+    )
 
 
-def _listings(overall: pd.DataFrame) -> Iterator[Listing]:
-    for labelled, own in overall.groupby("uses_labels"):
-        table = own.pivot(index="retriever", columns="metric", values="value").sort_values(HEADLINE, ascending=False)
-        rows = [[f"`{name}`", *(number(100 * row[each], ".1f") for each in _COLUMNS)] for name, row in table.iterrows()]
-        yield Listing(f"{_KINDS[labelled]} (percent)", ["Retriever", *_COLUMNS.values()], rows, numeric=range(1, 7))
+def _listings(rows: pd.DataFrame, by: str, columns: Mapping[str, str]) -> Iterator[Listing]:
+    for labelled, own in rows.query("group == 'all'").groupby("uses_labels"):
+        table = 100 * own.pivot(index=by, columns="metric", values="value").reindex(columns=list(columns))
+        cells = [[f"`{name}`", *(number(value, ".1f") for value in row)] for name, row in table.iterrows()]
+        header = [by.capitalize(), *columns.values()]
+        yield Listing(f"{_KINDS[labelled]} (percent)", header, cells, numeric=range(1, len(header)))
 
 
 def _finding(overall: pd.DataFrame, scope: str) -> Iterator[Finding]:

@@ -17,6 +17,8 @@ BASELINES = ("degree", "random")
 LABEL_ROOM = 250
 LABEL_HEIGHT = 15
 
+Limits = tuple[float, float]
+
 
 @dataclass(frozen=True)
 class Curve:
@@ -53,7 +55,7 @@ def line_chart(sheet: Sheet, curves: Sequence[Curve], results: Results, height: 
     height = max(height, LABEL_HEIGHT * (len(named) + 1))
     sheet.skip(14 if results.reforms else 0)
     (axes,) = sheet.panels([""], 1, height, left=34, right=room)
-    _plot(axes, curves, results, _top(curves), sheet.width - 34 - room, dots=True)
+    _plot(axes, curves, results, _limits(curves), sheet.width - 34 - room, dots=True)
     _mark_reforms(axes, results, sheet.width - 34 - room)
     if not sheet.narrow:
         _name_ends(axes, named.values(), height)
@@ -67,7 +69,7 @@ def small_multiples(
     left = 30 if one_scale else 42
     made = sheet.panels(list(panels), columns, 95 if sheet.narrow else 135, left, right=8)
     for axes, curves in zip(made, panels.values(), strict=True):
-        _plot(axes, curves, results, _top(every if one_scale else curves), sheet.panel_width(columns) - left - 8)
+        _plot(axes, curves, results, _limits(every if one_scale else curves), sheet.panel_width(columns) - left - 8)
     return made
 
 
@@ -93,11 +95,16 @@ def year_ticks(years: range, width: float) -> list[int]:
     return [year for year in years if year % step == 0] or [years[0]]
 
 
-def _top(curves: Sequence[Curve]) -> float:
-    return max(float(curve.points.filter(["value", "ci_high"]).max().max()) for curve in curves) * 1.06 or 0.01
+def _limits(curves: Sequence[Curve]) -> Limits:
+    """From zero, unless a value lies below it."""
+    bottom = min(0, *(curve.points["value"].min() for curve in curves))
+    top = max(0.01, *(curve.points.filter(["value", "ci_high"]).max().max() for curve in curves))
+    return bottom * 1.06, top * 1.06
 
 
-def _plot(axes: Axes, curves: Sequence[Curve], results: Results, top: float, width: float, dots: bool = False) -> None:
+def _plot(
+    axes: Axes, curves: Sequence[Curve], results: Results, limits: Limits, width: float, dots: bool = False
+) -> None:
     years = results.span
     for year in results.set_apart:
         axes.axvspan(year - 0.5, year + 0.5, color=SHADE, linewidth=0, zorder=0)
@@ -112,8 +119,7 @@ def _plot(axes: Axes, curves: Sequence[Curve], results: Results, top: float, wid
                 axes.vlines(points.index[alone], low[alone], high[alone], curve.colour, alpha=0.25, linewidth=4)
         dotted = known if dots and curve.colour != GREY else alone
         axes.plot(years, points["value"], marker="o", markersize=3, markevery=dotted.tolist(), **curve.style)
-    bottom = min(0, *(curve.points["value"].min() * 1.1 for curve in curves))
-    axes.set(xlim=(years[0] - 0.5, years[-1] + 0.5), ylim=(bottom, top), xticks=year_ticks(years, width))
+    axes.set(xlim=(years[0] - 0.5, years[-1] + 0.5), ylim=limits, xticks=year_ticks(years, width))
     axes.ticklabel_format(useOffset=False, style="plain")
     axes.yaxis.set_major_locator(MaxNLocator(6 if dots else 4, steps=[1, 2, 5]))
     axes.grid(axis="y")
@@ -135,10 +141,19 @@ def _name_ends(axes: Axes, curves: Iterable[Curve], height: float) -> None:
     bottom, top = axes.get_ylim()
     ends = [(curve.points.sort_values("year")["value"].iloc[-1], curve) for curve in curves]
     ends.sort(key=lambda end: end[0])
+    last_year = max(curve.points["year"].max() for _, curve in ends)
     steps = np.arange(len(ends)) * LABEL_HEIGHT / height
     wanted = (np.array([value for value, _ in ends]) - bottom) / (top - bottom) - steps
     # Halfway between pushing crowded names up and pushing them down.
     places = (np.maximum.accumulate(wanted) + np.minimum.accumulate(wanted[::-1])[::-1]) / 2
     for place, (_, curve) in zip(places.clip(0.02, 1 - steps[-1]) + steps, ends, strict=True):
         colour = MUTED if curve.colour == GREY else curve.colour
-        axes.text(1.01, place, fitted(curve.label, LABEL_ROOM), transform=axes.transAxes, va="center", color=colour)
+        axes.annotate(
+            fitted(curve.label, LABEL_ROOM),
+            (last_year, place),
+            (14, 0),
+            axes.get_xaxis_transform(),
+            "offset points",
+            va="center",
+            color=colour,
+        )

@@ -33,24 +33,26 @@ def _protocols(results: Results) -> Figure:
     points = points[points["ranker"] == results.ranker]
     curves = [Curve(name, own, _COLOURS.get(name, INK)) for name, own in points.groupby("protocol", sort=False)]
     notes = line_notes(results, reforms=True)
-    if results.of_the_register and len(published := _published(results)):
+    if (published := _published(results)) is not None:
         curves.append(Curve("paper, as published", published, INK, "--"))
-        points = pd.concat([points.assign(source="ours"), published.assign(source="arXiv 2605.17639")])
         notes.append(PUBLISHED_NOTE)
     return Figure(
         "protocols",
         "One ranker, measured in different ways",
         f"MRR of `{results.ranker}` under each protocol, with 95% intervals",
-        points.convert_dtypes(),
+        points,
         lambda sheet: line_chart(sheet, curves, results, 260),
         notes,
+        quoted=published,
     )
 
 
-def _published(results: Results) -> pd.DataFrame:
+def _published(results: Results) -> pd.DataFrame | None:
     with files(__package__).joinpath("published.csv").open("rb") as file:
         published = pd.read_csv(file, comment="#")
-    return published[(published["ranker"] == results.ranker) & published["year"].isin(results.span)]
+    published = published[(published["ranker"] == results.ranker) & published["year"].isin(results.span)]
+    comparable = results.of_the_register and len(published)
+    return published.assign(group="all", metric="mrr", published_in="arXiv 2605.17639") if comparable else None
 
 
 def _fixed_sets(results: Results) -> Iterator[Block]:

@@ -64,7 +64,7 @@ def _listing(results: Results) -> Listing:
             notes.append(f"A {100 * rate:.2g}% sample.")
         if year not in mrr:
             reason = raw.get("note") or evaluated.get("note") or evaluated.get(f"{results.protocol}/note")
-            notes.append(f"Too little data: {reason}." if reason else "Not evaluated yet.")
+            notes.append(f"Too little data ({reason})." if reason else "Not evaluated yet.")
         sizes = [raw["decisions"], snapshot.get("decisions"), snapshot.get("articles")]
         rows.append([str(year), *(number(size, ",") for size in sizes), number(mrr.get(year)), " ".join(notes)])
     header = ["Year", "Decisions", "In the snapshot", "Articles", "MRR", "Notes"]

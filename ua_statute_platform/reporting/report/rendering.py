@@ -32,6 +32,9 @@ def render(figure: Figure, results: Results) -> Rendered:
     rows = pa.Table.from_pandas(figure.data, preserve_index=False)
     if figure.of_decisions:
         rows = results.marks.added_to(rows, EVALUATION_METRICS)
+    if figure.quoted is not None:
+        quoted = pa.Table.from_pandas(figure.quoted, preserve_index=False)
+        rows = pa.concat_tables([rows, quoted], promote_options="permissive")
     csv = io.BytesIO()
     write_csv(rows.to_reader(), csv)
     wide, narrow = (_svg(figure, results, width) for width in (WIDE, NARROW))
@@ -61,14 +64,14 @@ def _svg(figure: Figure, results: Results, width: int) -> str:
 
 
 def _labels(figure: Figure, results: Results, years: set[int]) -> Iterator[str]:
-    by_year = "year" in figure.data and len(years) > 1
-    shown = results.span if by_year else years
+    shown = results.span if figure.by_year else years
     apart = [year for year in results.set_apart if year in shown]
     if flagged := [year for year in apart if year in results.marks.flagged]:
         yield f"Flagged as atypical: {year_ranges(flagged)}."
     if running := set(apart).difference(flagged):
         yield f"Not over yet: {year_ranges(running)}."
-    if by_year and (missing := set(results.span) - years):
+    if figure.by_year and (missing := set(results.span) - years):
         yield f"No result for {year_ranges(missing)}: too little data, or not built."
-    if "protocol" in figure.data and figure.data["protocol"].str.startswith("paper").any():
+    protocols = [*figure.data.get("protocol", ()), *([] if figure.quoted is None else figure.quoted["protocol"])]
+    if any(protocol.startswith("paper") for protocol in protocols):
         yield PAPER_LABEL

@@ -33,10 +33,11 @@ class Results:
 
     def why_missing(self, stage: Stage, what: str) -> str:
         """The sentence that stands in for a stage's results."""
-        summaries = (self.store.summary(stage.name, key) for key in stage.keys(self.settings))
-        reasons = [summary.get("error") or summary.get("note") for summary in summaries if summary]
-        reason = next(filter(None, reversed(reasons)), "there is too little data")
-        return f"No {what}: {reason.rstrip('.') if reasons else f'`{stage.name}` has not been built'}."
+        built = {key: summary for key in stage.keys(self.settings) if (summary := self.store.summary(stage.name, key))}
+        for key, summary in reversed(built.items()):
+            if reason := (summary.get("error") or summary.get("note") or "").rstrip("."):
+                return f"No {what}. In {key}, {reason}." if key else f"No {what}: {reason}."
+        return f"No {what}: {'there is too little data' if built else f'`{stage.name}` has not been built'}."
 
     def studied(self, rows: pd.DataFrame) -> str:
         """Which of the rankers in a table of the study to show."""
