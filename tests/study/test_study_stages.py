@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import pyarrow as pa
 import pytest
 
 from tests.driving import build
@@ -91,6 +92,15 @@ def test_two_distant_years_of_edges_without_the_reference_years(store):
     trends = store.read(DECAY_TRENDS).to_pandas()
     assert set(trends["year_to"]) == {2021}
     assert trends["p_value"].isna().all()
+
+
+def test_years_that_are_each_one_case_cannot_be_split_and_say_so(store):
+    rows = pa.concat_tables(edges(CORPUS, [2015, 2020]))
+    ingest(rows.drop_columns("cause_num").append_column("cause_num", pa.repeat("1/1", len(rows))), store.home.root)
+    build(store, *STAGES, **SETTINGS)
+    assert "note" in store.summary("staleness")
+    assert "note" in store.summary("decay_controls")
+    assert set(store.read(DECAY_TRENDS)["protocol"].to_pylist()) == {"paper-fixed"}
 
 
 @pytest.mark.parametrize("wrong", [{"study_rankers": "blend"}, {"change_years": "2024,2012"}, {"windows": "0"}])

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from ..study.years import Year
 
 TOO_FEW_YEARS: Summary = {"note": "fewer than two years have enough decisions to be evaluated"}
+TOO_FEW_CASES: Summary = {"note": "no year has enough cases to be split into folds"}
 
 
 def _set_apart(store: Store) -> set[int]:
@@ -91,6 +92,8 @@ def _staleness(build: Build) -> Summary:
     if not (years := _years(build)):
         return TOO_FEW_YEARS
     measured = measure_staleness(years, build.settings, build.store.home.scratch)
+    if not measured.matrix.num_rows:
+        return TOO_FEW_CASES
     ageing = model_ageing(measured.matrix, years)
     build.draft.write(STALENESS_CLIFFS, staleness_cliffs(measured.matrix, years))
     build.draft.write(TRAINING_WINDOWS, measured.windows)
@@ -110,7 +113,8 @@ def _decay_controls(build: Build) -> Summary:
     if not (years := _years(build)):
         return TOO_FEW_YEARS
     levels = Levels(years)
-    build.draft.write(DECAY_CONTROLS, control_curves(years, levels))
+    if not build.draft.write(DECAY_CONTROLS, control_curves(years, levels)):
+        return TOO_FEW_CASES
     unknown = {"equal_recall/note": "edge lists do not say how well their citations were extracted"}
     return {
         "sample": build.settings.study_sample,
