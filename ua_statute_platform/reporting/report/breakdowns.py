@@ -38,7 +38,7 @@ def _by_code(results: Results) -> Block:
         sheet.key({curve.label: curve.style for curve in panels[codes[0]]})
         small_multiples(sheet, panels, results, 4)
 
-    left_out = [f"The panels are the {len(codes)} of {rows['code'].nunique()} codes with the most to draw."] * (
+    left_out = [f"Of {rows['code'].nunique()} codes, the {len(codes)} with the most predictions."] * (
         rows["code"].nunique() > len(codes)
     )
     subtitle = f"MRR of `{results.ranker}` under `{results.protocol}`, with 95% intervals"

@@ -122,7 +122,8 @@ class Sheet:
         svg = written.getvalue()
         # Several are set in one page, where the numbered ids of their groups would clash.
         svg = re.sub(r'(?<=<g) id="[^"]*"|(?<=>)\s+(?=<)|font-family: [^;"<]*(?:; )?(?=[^<>]*>)', "", svg)
-        return svg[svg.index("<svg") :].replace("<svg", f'<svg font-family="{_FONTS}"', 1)
+        in_pixels = svg[svg.index("<svg") :].replace('pt"', '"', 2)
+        return in_pixels.replace("<svg", f'<svg font-family="{_FONTS}"', 1)
 
     def _at(self, x: float, y: float) -> tuple[float, float]:
         return x / self.width, 1 - y / _ENDLESS
