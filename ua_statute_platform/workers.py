@@ -11,7 +11,11 @@ def process_pool(workers: int) -> Executor:
     """Unlike the standard pool, loky neither forks a process full of threads nor runs the user's script again."""
     from loky import ProcessPoolExecutor
 
-    return cast(Executor, ProcessPoolExecutor(workers, initializer=_end_with_parent, initargs=(os.getpid(),)))
+    # loky would take a loaded model for a leak, and restart the worker that holds it.
+    never = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
+    return cast(
+        Executor, ProcessPoolExecutor(workers, initializer=_end_with_parent, initargs=(os.getpid(),), env=never)
+    )
 
 
 def _end_with_parent(parent: int) -> None:

@@ -44,7 +44,7 @@ SMALL = {
 }
 ELSEWHERE = re.compile(
     r"^(make|source|export|celery) |benchmarks\.|ua-statute ui"  # set-up, benchmarks, servers
-    r"|REFERENCE_DATA|language_model_url"  # long measurements, and an endpoint for which tests/qa has a stand-in
+    r"|language_model_url"  # an endpoint, for which tests/qa has a stand-in
 )
 PAGES = ["README.md", *(f"docs/{page.name}" for page in sorted((ROOT / "docs").glob("*.md")))]
 
@@ -140,7 +140,7 @@ def test_the_readme_leads_to_metrics_and_a_report(after_readme):
 def test_a_page_runs(after_readme, page):
     printed = ""
     for kind, block in blocks(page):
-        if kind == "sh":
+        if kind == "sh" and "REFERENCE_DATA" not in block:  # those are long measurements
             printed = "".join(carry_out(line) for line in block.splitlines() if not ELSEWHERE.search(line))
         elif kind == "python":
             exec(block, {"__name__": "snippet"})
