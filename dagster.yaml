@@ -2,6 +2,9 @@
 telemetry:
   enabled: false
 
+nux: # the sign-up form that Dagster would open first
+  enabled: false
+
 concurrency:
   runs:
     max_concurrent_runs: 2 # each run already uses every core

@@ -4,12 +4,8 @@ import shutil
 from xml.etree import ElementTree
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from tests.report.homes import ODD_CODES
-
-QUIET = """--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update
---disable-sync"""
 
 LABELS = """() => [...document.querySelectorAll("figure svg")].filter(svg => svg.checkVisibility()).flatMap(svg => {
   const frame = svg.getBoundingClientRect(), scale = frame.width / svg.viewBox.baseVal.width;
@@ -22,14 +18,6 @@ LABELS = """() => [...document.querySelectorAll("figure svg")].filter(svg => svg
     };
   });
 })"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET.split())
 
 
 @pytest.fixture

@@ -14,7 +14,9 @@ from time import sleep
 from typing import Any
 
 from ..errors import InputError
-from ..reporting.tracking_store import MLFLOW_ENVIRONMENT, artifact_folder, tracking_uri
+from ..reporting.curves import EXPERIMENT
+from ..reporting.tracking import experiment_id
+from ..reporting.tracking_store import MLFLOW_ENVIRONMENT, artifact_folder, open_client, tracking_uri
 from ..store.home import HOME_VARIABLE, Home, HomePath
 from .definitions import OVERRIDES_VARIABLE, definitions
 from .instance import open_instance
@@ -26,12 +28,13 @@ LOOPBACK = "127.0.0.1"
 class Server:
     name: str
     port: int
+    page: str
     process: subprocess.Popen[bytes]
     log: Path
 
     @property
     def url(self) -> str:
-        return f"http://{LOOPBACK}:{self.port}"
+        return f"http://{LOOPBACK}:{self.port}{self.page}"
 
     def raise_if_ended(self) -> None:
         if self.process.poll() is not None:
@@ -58,10 +61,12 @@ def serve(
     dagster = ["dagster", "dev", "--module-name", definitions.load_fn.__module__]
     mlflow = ["mlflow", "server", "--workers", "1", "--backend-store-uri", tracking_uri(opened)]
     mlflow += ["--artifacts-destination", artifact_folder(opened).as_uri()]
+    # MLflow's own way to an experiment leads to its views of traces, which stay empty here.
+    runs = f"/#/experiments/{experiment_id(open_client(opened), EXPERIMENT)}/runs"
     with ExitStack() as stack:
         servers = [
-            stack.enter_context(_server("Dagster", dagster, port, opened, environment)),
-            stack.enter_context(_server("MLflow", mlflow, mlflow_port, opened, environment)),
+            stack.enter_context(_server("Dagster", dagster, port, "/asset-groups", opened, environment)),
+            stack.enter_context(_server("MLflow", mlflow, mlflow_port, runs, opened, environment)),
         ]
         for server in servers:
             while not _listening(server.port):
@@ -71,14 +76,16 @@ def serve(
 
 
 @contextmanager
-def _server(name: str, module: list[str], port: int, home: Home, environment: Mapping[str, str]) -> Iterator[Server]:
+def _server(
+    name: str, module: list[str], port: int, page: str, home: Home, environment: Mapping[str, str]
+) -> Iterator[Server]:
     log = home.root / "logs" / f"{name.lower()}.log"
     log.parent.mkdir(exist_ok=True)
     command = [sys.executable, "-m", *module, "--host", LOOPBACK, "--port", str(port)]
     with log.open("wb") as output:
         process = subprocess.Popen(command, env=environment, stdout=output, stderr=output, start_new_session=True)
     try:
-        yield Server(name, port, process, log)
+        yield Server(name, port, page, process, log)
     finally:
         # The whole group, since each server has children that outlive a signal to it alone.
         with suppress(ProcessLookupError):

@@ -12,6 +12,7 @@ from ..errors import InputError
 from ..reporting.marks import Marks
 from ..settings import Settings
 from ..stages.building import build_partition
+from ..stages.planning import with_needs
 from ..stages.stage import Build, Stage
 from ..store.catalog import write_catalog
 from ..store.engine import engine_config
@@ -44,7 +45,7 @@ class StageAsset:
         @dg.asset(
             name=stage.name,
             description=inspect.getdoc(stage.build),
-            deps=[need.name for need in stage.needs],
+            deps=[need.name for need in _drawn_needs(stage)],
             partitions_def=partitions_def,
             group_name=self.group,
             kinds=set(self.kinds),
@@ -75,6 +76,12 @@ class StageAsset:
                     raise dg.Failure(str(error), allow_retries=False) from error
 
         return asset
+
+
+def _drawn_needs(stage: Stage) -> list[Stage]:
+    """A roll-up reads nearly everything before it; edges that others imply would only tangle the UI's graph."""
+    implied = [] if stage.partitioning else with_needs(further for need in stage.needs for further in need.needs)
+    return [need for need in stage.needs if need not in implied]
 
 
 def _materialise(

@@ -45,7 +45,7 @@ def log_runs(home: Home, runs: Iterable[TrackedRun]) -> list[dict[str, Any]]:
     for name, wanted in by_experiment.items():
         client = open_client(home)
         with home.lock("mlflow-runs"):
-            experiment = _experiment_id(client, name)
+            experiment = experiment_id(client, name)
             # Logging a metric again would append to it, so a run that a crash cut short is not continued.
             for unfinished in client.search_runs([experiment], "attributes.status = 'RUNNING' AND tags.series != ''"):
                 client.delete_run(unfinished.info.run_id)
@@ -57,11 +57,10 @@ def log_runs(home: Home, runs: Iterable[TrackedRun]) -> list[dict[str, Any]]:
     return rows
 
 
-def _experiment_id(client: "MlflowClient", name: str) -> str:
+def experiment_id(client: "MlflowClient", name: str) -> str:
     experiment = client.get_experiment_by_name(name)
     if experiment is None:
-        kind = {"mlflow.experimentKind": "custom_model_development"}  # opens on the runs, not on the views for traces
-        return client.create_experiment(name, f"{ARTIFACT_SCHEME}{name}", kind)
+        return client.create_experiment(name, f"{ARTIFACT_SCHEME}{name}")
     if experiment.lifecycle_stage == "deleted":
         client.restore_experiment(experiment.experiment_id)
     return str(experiment.experiment_id)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 MLFLOW_ENVIRONMENT = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
     "MLFLOW_LOGGING_LEVEL": "WARNING",
+    "MLFLOW_SQLALCHEMYSTORE_POOLCLASS": "NullPool",  # a kept connection would outlive a home that is made anew
     "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",  # job workers that nothing here uses
 }
 ARTIFACT_SCHEME = "mlflow-artifacts:/"
