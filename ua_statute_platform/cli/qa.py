@@ -36,8 +36,8 @@ def qa(
         typer.Option(
             "--retriever",
             metavar="NAME",
-            help="bm25 (the default), headings, topical (the best zero-shot one without a model), dense, hybrid, "
-            "rerank, expansion or transfer; repeatable.",
+            help="bm25 (the default), headings, topical (the best without a model), dense, hybrid, "
+            "rerank (the best zero-shot one), expansion or transfer; repeatable.",
         ),
     ] = None,
     examples: Annotated[
