@@ -9,8 +9,9 @@ concurrency:
   runs:
     max_concurrent_runs: 2 # each run already uses every core
 
-python_logs:
-  python_log_level: INFO
+compute_logs: # capturing standard output starts four processes a run, and no asset prints
+  module: dagster._core.storage.noop_compute_log_manager
+  class: NoOpComputeLogManager
 
 retention:
   sensor:

@@ -1,6 +1,7 @@
 """What courts type, a row a form. `ЦПК/2004 88` also fixes the edition; a `*` marks an implied citation."""
 
 import json
+import unicodedata
 from pathlib import Path
 
 import pytest
@@ -182,3 +183,11 @@ def test_spans_point_into_the_original_text():
 def test_an_unreadable_date_is_refused():
     with pytest.raises(InputError, match="YYYY-MM-DD"):
         extract_citations("ст. 5 ЦК", "вчора")
+
+
+def test_decomposed_letters_read_as_composed_ones():
+    citation = unicodedata.normalize("NFD", "статей 5, 6 Сімейного кодексу України")
+    text = unicodedata.normalize("NFD", f"Її дії: {citation}; ст. 19 Конституції України")
+    found = extract_citations(text, "2024-06-15")
+    assert [(each.code, each.article) for each in found] == [("СК", "5"), ("СК", "6"), ("Конституція", "19")]
+    assert text[found[0].start : found[0].end] == citation

@@ -34,7 +34,7 @@ def ui(moved):
 
 def test_warnings_materialising_backfilling_and_comparing(moved, ui, browser):
     page = browser.new_page(viewport={"width": 1500, "height": 900})
-    page.set_default_timeout(120_000)
+    page.set_default_timeout(90_000)
     page.route(lambda url: urlsplit(url).hostname != "127.0.0.1", lambda route: route.abort())
     page.goto(ui["Dagster"])
     page.get_by_text("housing", exact=True).filter(visible=True).first.wait_for()
@@ -48,7 +48,7 @@ def test_warnings_materialising_backfilling_and_comparing(moved, ui, browser):
 
     for years, button in (("2018", "Launch 1 run"), ("[2020...2021]", "Launch backfill")):
         page.goto(citations)
-        page.get_by_role("button", name=re.compile("^Materialize")).first.click()
+        page.get_by_role("button", name=re.compile("Materialize…")).first.click()
         selection = page.get_by_role("dialog").get_by_placeholder("ex:")
         selection.fill(years)
         selection.press("Enter")

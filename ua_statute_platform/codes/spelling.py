@@ -46,13 +46,22 @@ def _table() -> np.ndarray[tuple[int], np.dtype[np.uint8]]:
 
 
 _TABLE = _table()
+_DECOMPOSED_WORD = re.compile(r"[^\W\d]{0,40}+[\u0306\u0308](?:[^\W\d]|[\u0306\u0308])*+")
 
 
 def fold(text: str) -> bytes:
     units = text.encode("utf-16-le", "surrogatepass")
     if len(units) != 2 * len(text):  # an emoji takes two units, and would shift every later offset
         return fold(re.sub("[\U00010000-\U0010ffff]", _OTHER, text))
+    if "\u0306" in text or "\u0308" in text:
+        return fold(_DECOMPOSED_WORD.sub(_without_marks, text))
     return _TABLE.take(np.frombuffer(units, np.uint16), mode="clip").tobytes()
+
+
+def _without_marks(word: re.Match[str]) -> str:
+    """«й» and «ї» typed as two characters. The gap goes where no span begins or ends: after a marker, else before."""
+    letters = word[0].replace("\u0306", "").replace("\u0308", "")
+    return letters.ljust(len(word[0])) if letters.lower().startswith("ст") else letters.rjust(len(word[0]))
 
 
 def compile_folded(pattern: str) -> re.Pattern[bytes]:
