@@ -26,7 +26,7 @@ def run(
     from ..orchestration import running
 
     built = running.run(home, parse_years(years), select, overrides(assignments))
-    _tell(built, home)
+    _tell(built, home, overrides(assignments))
 
 
 def demo(
@@ -42,12 +42,12 @@ def demo(
 
     root = Home.locate(home, demonstration.DEMO_HOME).root
     say(f"Building the demo on synthetic decisions in {root}")
-    _tell(demonstration.demo(root, overrides(assignments)), root)
+    _tell(demonstration.demo(root, overrides(assignments)), root, overrides(assignments))
     say(f"Explore it with: ua-statute ui --home {root}")
 
 
-def _tell(built: "pa.Table", home: Path | None) -> None:
-    from ..reporting.decay_table import decay_table
+def _tell(built: "pa.Table", home: Path | None, settings: dict[str, str | None]) -> None:
+    from ..reporting.decay_table import decay_table, years_without_results
     from ..store.home import Home
     from ..store.store import Store
 
@@ -59,5 +59,7 @@ def _tell(built: "pa.Table", home: Path | None) -> None:
     if rows:
         print(title)
         print_table(header, rows)
+    if gaps := years_without_results(store, store.home.settings(settings)):
+        say(gaps)
     if store.home.report.exists():
         print(f"Report: {store.home.report}")

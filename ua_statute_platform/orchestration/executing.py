@@ -3,6 +3,7 @@
 import json
 import time
 from functools import cache
+from typing import Any
 
 import dagster as dg
 from dagster._core.launcher import LaunchRunContext
@@ -46,7 +47,7 @@ def _execute_here(instance: dg.DagsterInstance, home: Home, overrides: str, unit
 
 
 def _launch(instance: dg.DagsterInstance, home: Home, overrides: str, unit: Unit) -> str:
-    arguments = (str(home.root), overrides, unit.job, " ".join(unit.assets))
+    arguments: Any = (str(home.root), overrides, unit.job, " ".join(unit.assets))
     recipe = dg.build_reconstructable_job(__name__, unit_job.__name__, arguments, reconstructor_working_directory="/")
     tags = {UNIT_TAG: unit.name} | ({"dagster/partition": unit.partition_key} if unit.partition_key else {})
     run = instance.create_run_for_job(unit_job(*arguments), tags=tags, job_code_origin=recipe.get_python_origin())

@@ -38,7 +38,9 @@ def run(
 
     `select` is Dagster's selection syntax. All that can be built is built before a failure is raised.
     """
-    store = Store(Home.existing(home))
+    store = Store(
+        Home.create(home) if "housing_source" in (settings or {}) else Home.existing(home)
+    )  # it needs no ingest
     current = store.home.settings(settings)
     if outside := sorted(set(years or ()) - set(current.years)):
         first, last = current.years[0], current.years[-1]

@@ -18,7 +18,7 @@ from ..reporting.curves import EXPERIMENT
 from ..reporting.tracking import experiment_id
 from ..reporting.tracking_store import MLFLOW_ENVIRONMENT, artifact_folder, open_client, tracking_uri
 from ..store.home import HOME_VARIABLE, Home, HomePath
-from .definitions import OVERRIDES_VARIABLE, definitions
+from .definitions import OVERRIDES_VARIABLE, build_definitions
 from .instance import open_instance
 
 LOOPBACK = "127.0.0.1"
@@ -58,7 +58,7 @@ def serve(
         HOME_VARIABLE: str(opened.root),
         OVERRIDES_VARIABLE: json.dumps(dict(settings or {}), default=str),
     }
-    dagster = ["dagster", "dev", "--module-name", definitions.load_fn.__module__]
+    dagster = ["dagster", "dev", "--module-name", build_definitions.__module__]
     mlflow = ["mlflow", "server", "--workers", "1", "--backend-store-uri", tracking_uri(opened)]
     mlflow += ["--artifacts-destination", artifact_folder(opened).as_uri()]
     # MLflow's own way to an experiment leads to its views of traces, which stay empty here.

@@ -86,7 +86,7 @@ class Suite:
     def validate(self, key: Key, measures: Sequence[Measure]) -> Outcome:
         import pandas as pd
         from great_expectations import ExpectationSuite
-        from great_expectations.expectations import ExpectColumnMaxToBeBetween
+        from great_expectations.expectations.core.expect_column_max_to_be_between import ExpectColumnMaxToBeBetween
 
         measured = {measure.name: measure for measure in measures if measure.value is not None}
         expectations = [

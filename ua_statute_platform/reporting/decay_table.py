@@ -2,9 +2,12 @@
 
 import pyarrow.compute as pc
 
+from ..intake.manifest import Manifest
+from ..settings import Settings
 from ..store.store import Store
 from ..store.tables.metrics import EVALUATION_METRICS
 from .marks import Marks
+from .report.wording import year_ranges
 
 
 def decay_table(store: Store) -> tuple[str, list[str], list[list[object]]]:
@@ -28,3 +31,17 @@ def decay_table(store: Store) -> tuple[str, list[str], list[list[object]]]:
         rows.append([year, summary.get(f"{protocol}/decisions"), *values, "; ".join(filter(None, notes))])
     title = f"MRR under `{protocol}`" + (", on SYNTHETIC data" if marks.synthetic else "")
     return title, ["year", "decisions", *rankers, "note"], rows
+
+
+def years_without_results(store: Store, settings: Settings) -> str:
+    """A line on the years that the table lacks: those with no decisions, and those outside the settings' years."""
+    held = Manifest.load(store.home).years()
+    sentences = []
+    if empty := [year for year in settings.years if year not in held]:
+        sentences.append(f"No decisions in {year_ranges(empty)}.")
+    if outside := [year for year in held if year not in settings.years]:
+        count = sum(held[year].listed for year in outside)
+        sentences.append(
+            f"Kept but not used, being before first_year or in the future: {count:,} of {year_ranges(outside)}."
+        )
+    return " ".join(sentences)

@@ -38,7 +38,7 @@ class Marks:
         """A result that rests on several years is flagged if any is, and has the least of their sampling rates."""
         if table.name.startswith(OTHER_BENCHMARK):
             return rows
-        marks = {"synthetic": np.full(len(rows), self.synthetic)}
+        marks: dict[str, object] = {"synthetic": np.full(len(rows), self.synthetic)}
         names = rows.column_names
         years = [rows[name].to_numpy() for name in names if "year" in name.split("_")]
         if years and "doc_id" not in names:

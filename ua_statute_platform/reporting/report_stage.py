@@ -89,5 +89,5 @@ def _version() -> str:
 
 
 REPORT_STAGE = Stage(
-    "report", _report, [], needs=_SHOWN, any_need_will_do=True, source=_page_was_deleted, version=_version()
+    "report", _report, [], needs=_SHOWN, always=True, source=_page_was_deleted, version=_version()
 )

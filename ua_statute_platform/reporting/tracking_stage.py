@@ -29,5 +29,5 @@ MLFLOW_RUNS_STAGE = Stage(
     _mlflow_runs,
     [MLFLOW_RUNS],
     needs=[*_YEARLY, YEAR_FLAGS_STAGE, HOUSING_METRICS_STAGE, HOUSING_ANSWERS_STAGE],
-    any_need_will_do=True,
+    always=True,
 )

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
 from ..extraction.batches import Extracted, extract_batch
@@ -29,8 +28,12 @@ def _pieces(chunks: Iterator[pa.Table]) -> Iterator[pa.Table]:
     for place, chunk in enumerate(chunks):
         rows = chunk.select(["doc_id", "adjudication_date", "text"])
         parts = min(rows.num_rows, rows.nbytes // _PIECE_BYTES + 1) if place else 1
-        # A slice would be sent with all the text behind it; `take` copies its own rows out.
-        yield from map(rows.take, np.array_split(np.arange(rows.num_rows), parts)) if parts > 1 else [rows]
+        if parts == 1:
+            yield rows
+            continue
+        # A slice would be sent with all the text behind it; concatenating copies its own rows out.
+        for batch in rows.to_batches(-(-rows.num_rows // parts)):
+            yield pa.table(pa.concat_batches([batch]))
 
 
 def extract(inputs: Inputs, settings: Mapping[str, Any] | None = None, on_rejected: OnRejected = None) -> pa.Table:

@@ -35,11 +35,9 @@ def plan(stages: Collection[Stage], store: Store, settings: Settings, years: Col
     def has_input(stage: Stage, key: Key) -> bool:
         if not stage.needs:
             return bool(stage.source and stage.source(store, settings, key))
-        return any(
-            pending(need, [needed]) or store.receipt(need.name, needed)
-            for need in (stage.needs if stage.any_need_will_do else stage.needs[:1])
-            for needed in stage.needed_keys(need, key, settings)
-        )
+        first = stage.needs[0]
+        keys = stage.needed_keys(first, key, settings)
+        return stage.always or pending(first, keys) or any(store.receipt(first.name, needed) for needed in keys)
 
     def is_outdated(stage: Stage, key: Key) -> bool:
         if not store.receipt(stage.name, key):

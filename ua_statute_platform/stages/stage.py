@@ -49,8 +49,8 @@ class Stage:
     partitioning: Partitioning | None = None
     needs: Sequence["Stage"] = ()
     """Read at the same key where partitioned alike, else whole. The first is the one without which there is no work."""
-    any_need_will_do: bool = False
-    """There is work as soon as any of the needs exists."""
+    always: bool = False
+    """It is built even when none of its needs exists."""
     settings: Sequence[type[SettingsGroup]] = ()
     source: Callable[[Store, Settings, Key], object] | None = None
     """A cheap JSON description of inputs that no stage makes. With no `needs`, an empty one means no work."""

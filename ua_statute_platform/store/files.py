@@ -6,13 +6,14 @@ import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeAlias
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 UNFINISHED = ".unfinished"
 
-Rows = pa.Table | Iterable[pa.Table | pa.RecordBatch]
+Rows: TypeAlias = pa.Table | Iterable[pa.Table | pa.RecordBatch]
 
 
 @contextmanager
