@@ -28,12 +28,6 @@ def _children_cpu() -> float:
     return times.children_user + times.children_system
 
 
-def _fits(years: int) -> int:
-    """How many models `staleness` fits: five folds and the other years under two identities, and the windows."""
-    windows = sum(len({min(width, before) for width in (1, 3, 5, 10, before)}) + 3 for before in range(1, years))
-    return 2 * years * (5 + years - 1) + windows
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--years", type=int, default=WHOLE_STUDY, choices=range(2, WHOLE_STUDY + 1))
@@ -56,12 +50,11 @@ def main() -> None:
             before = _children_cpu()
             cost = measure(*UA_STATUTE, *command)
             cpu = _children_cpu() - before
-            scale = _fits(WHOLE_STUDY) / _fits(count) if step == "staleness" else WHOLE_STUDY / count
-            rows.append([cost.seconds, cpu, cost.peak_mb, cost.seconds * scale, cpu * scale])
+            rows.append([cost.seconds, cpu, cost.peak_mb])
             say(f"{step}: {cost.seconds:.0f} s, {cpu:.0f} s of CPU, {cost.peak_mb:.0f} MB")
     total = [max(column) if place == 2 else sum(column) for place, column in enumerate(zip(*rows, strict=True))]
     print_table(
-        ["step", "seconds", "CPU seconds", "peak MB", f"seconds scaled to {WHOLE_STUDY} years", "CPU seconds scaled"],
+        ["step", "seconds", "CPU seconds", "peak MB"],
         ([step, *map(round, row)] for step, row in zip([*commands, "all"], [*rows, total], strict=True)),
     )
     print(f"load average {os.getloadavg()[1]:.1f}")

@@ -2,6 +2,8 @@
 
 import os
 import random
+import re
+import shutil
 import subprocess
 import time
 from dataclasses import replace
@@ -75,4 +77,27 @@ def test_two_runs_and_an_ingest_at_once(undisturbed, tmp_path):
     processes.append(start(ingesting))
     assert [(process.communicate()[1], process.returncode)[1] for process in processes] == [0, 0, 0]
     ua_statute(*running)
+    assert_whole(tmp_path, tables)
+
+
+@pytest.fixture
+def disk(tmp_path):
+    """A small file system, and a way to change its size."""
+    if subprocess.run(["mount", "-t", "tmpfs", "tmpfs", tmp_path], capture_output=True).returncode:
+        pytest.skip("mounting a tmpfs needs root")
+    yield lambda kilobytes: subprocess.run(["mount", "-o", f"remount,size={kilobytes}k", tmp_path], check=True)
+    subprocess.run(["umount", "--lazy", tmp_path], check=True)
+
+
+def test_after_a_full_disk_the_next_call_completes(undisturbed, tmp_path, disk):
+    files, tables, _ = undisturbed
+    for arguments, room in zip(commands(files, new_home(tmp_path).root), (20, 1100), strict=True):
+        disk(shutil.disk_usage(tmp_path).used // 1024 + room)
+        failed = ua_statute(*arguments, check=False)
+        assert failed.returncode == 1
+        assert re.search("No space left|disk is full", failed.stderr) and "Traceback" not in failed.stderr, (
+            failed.stderr
+        )
+        disk(1_000_000)
+        ua_statute(*arguments)
     assert_whole(tmp_path, tables)

@@ -213,3 +213,10 @@ def test_an_error_is_one_line_and_a_failure(built):
     done = ua_statute("export", "metrix", "--home", built.home.root, check=False)
     assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (1, "", 1)
     assert "no table is named 'metrix'" in done.stderr
+
+
+def test_real_decisions_give_metrics_where_a_year_has_enough(reference_data, tmp_path):
+    ingest(reference_data / "decisions" / "decisions.jsonl", tmp_path)
+    run(tmp_path, [2016, 2024], "+evaluation_metrics", {"min_citations": 2, **IN_ONE_PROCESS})
+    assert set(export("metrics", tmp_path)["year"].to_pylist()) == {2024}
+    assert "too few decisions" in status(tmp_path).to_pandas().set_index("year").note[2016]

@@ -37,7 +37,6 @@ def test_the_extractor_reads_exactly_the_known_citations(corpus):
     assert rows(extracted(corpus, years).citations, *names) == rows(known, *names)
 
 
-@pytest.mark.xfail(strict=True, reason="in «на положення ст. 5 ЦЦК» the extractor takes «положення» for another act")
 def test_the_extractor_counts_each_garbled_citation_as_unresolved():
     unresolved = sum(extracted(SMALL, [2026]).quality["unresolved"].to_pylist())
     assert unresolved == len(frame(edges(SMALL, [2026], garbled=True))) > 0

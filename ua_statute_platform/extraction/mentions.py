@@ -160,7 +160,7 @@ class Reading:
         """The act named just before the waiting chain: «Цивільним кодексом України (статті 15, 16)»."""
         start, last = self._waiting[0].start, self._waiting[-1]
         found = _ACT_BEFORE.search(self.folded, max(self._free, start - _LOOK_BACK), start)
-        if not found or (set(found["link"]) & set(b",.") and self.name_follows(last)):
+        if not found or ((found["other"] or set(found["link"]) & set(b",.")) and self.name_follows(last)):
             return None
         return self.act_of(found)
 

@@ -12,6 +12,7 @@ from typing import Any
 import pyarrow as pa
 
 from ..errors import InputError
+from ..intake.manifest import Manifest
 from ..progress import progress
 from ..settings import Settings
 from ..stages.planning import plan, with_needs
@@ -26,6 +27,8 @@ from .units import Failure, Unit, Waits, units_of
 MOST_LAUNCHED = 64
 """Runs handed to other machines at once; each has a thread here that waits for it."""
 SHOWN_FAILURES = 3
+LARGE_YEAR = 1_000_000
+"""Such a year keeps every core busy by itself, and two at once would double the memory."""
 
 
 def run(
@@ -38,9 +41,8 @@ def run(
 
     `select` is Dagster's selection syntax. All that can be built is built before a failure is raised.
     """
-    store = Store(
-        Home.create(home) if "housing_source" in (settings or {}) else Home.existing(home)
-    )  # it needs no ingest
+    needs_no_ingest = "housing_source" in (settings or {})
+    store = Store(Home.create(home) if needs_no_ingest else Home.existing(home))
     current = store.home.settings(settings)
     if outside := sorted(set(years or ()) - set(current.years)):
         first, last = current.years[0], current.years[-1]
@@ -102,7 +104,8 @@ def _carry_out(units: Waits, home: Home, overrides: str, settings: Settings) -> 
         fail_abandoned_runs(instance, home)
         elsewhere = launches_elsewhere(instance)
     task = partial(execute, home, overrides)
-    workers = min(settings.parallel_years, len(units))
+    large = any(held.decisions >= LARGE_YEAR for held in Manifest.load(home).years().values())
+    workers = min(settings.parallel_years or (1 if large else 2), len(units))
     if elsewhere:
         results = _side_by_side(task, units, ThreadPoolExecutor(MOST_LAUNCHED))
     elif workers > 1:

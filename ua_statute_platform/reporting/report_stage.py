@@ -88,6 +88,4 @@ def _version() -> str:
     return fingerprint([file.read_text("utf-8") for file in files if not file.name.startswith(".")])
 
 
-REPORT_STAGE = Stage(
-    "report", _report, [], needs=_SHOWN, always=True, source=_page_was_deleted, version=_version()
-)
+REPORT_STAGE = Stage("report", _report, [], needs=_SHOWN, always=True, source=_page_was_deleted, version=_version())

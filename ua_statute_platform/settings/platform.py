@@ -24,8 +24,8 @@ class YearSettings(SettingsGroup):
 
 
 class MachineSettings(SettingsGroup):
-    parallel_years: int = Field(2, ge=1)
-    """How many years are built side by side."""
+    parallel_years: int | None = Field(None, ge=1)
+    """How many years `run` builds side by side. Unset, 2, or 1 once a year has a million decisions, to bound memory."""
 
     query_memory_mb: int = Field(1000, ge=100)
     """DuckDB's memory in each process; beyond it, DuckDB spills to the home."""
