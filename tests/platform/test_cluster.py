@@ -61,8 +61,7 @@ def services(start, monkeypatch):
 def test_two_workers_give_the_single_machine_results_though_one_is_killed(built, services, start, tmp_path):
     home = new_home(tmp_path / "shared")
     ingest(decisions(CORPUS), home.root)
-    open_instance(home).dispose()
-    with (home.dagster / "dagster.yaml").open("a") as config:
+    with open_instance(home), (home.dagster / "dagster.yaml").open("a") as config:
         config.write(re.search(r"```yaml\n(.*?)```", MANUAL, re.S)[1])
     environment = os.environ | {
         "DAGSTER_HOME": str(home.dagster),

@@ -2,12 +2,16 @@
 
 import shutil
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.resources import as_file, files
 from pathlib import Path
 
 import dagster as dg
 from filelock import FileLock, Timeout
+from sqlalchemy.exc import OperationalError
 
+from ..errors import InputError
 from ..store.files import create_whole
 from ..store.home import Home
 
@@ -15,10 +19,15 @@ SILENCE_SECONDS = 20
 """A live run is without its lock only for a moment, just after one event or just before another."""
 
 
-def open_instance(home: Home) -> dg.DagsterInstance:
-    with home.lock("dagster"):
-        create_whole(home.dagster, _set_up)
-        return dg.DagsterInstance.from_config(str(home.dagster))
+@contextmanager
+def open_instance(home: Home) -> Iterator[dg.DagsterInstance]:
+    try:
+        with home.lock("dagster"):
+            create_whole(home.dagster, _set_up)
+        with dg.DagsterInstance.from_config(str(home.dagster)) as instance:
+            yield instance
+    except OperationalError as error:
+        raise InputError(f"Dagster cannot keep its history: {error.orig}") from error
 
 
 def run_lock(home: Home, run_id: str) -> FileLock:

@@ -19,7 +19,7 @@ from ..reporting.tracking import experiment_id
 from ..reporting.tracking_store import MLFLOW_ENVIRONMENT, artifact_folder, open_client, tracking_uri
 from ..store.home import HOME_VARIABLE, Home, HomePath
 from .definitions import OVERRIDES_VARIABLE, build_definitions
-from .instance import open_instance
+from .instance import fail_abandoned_runs, open_instance
 
 LOOPBACK = "127.0.0.1"
 
@@ -51,7 +51,8 @@ def serve(
     for taken, option in ((port, "--port"), (mlflow_port, "--mlflow-port")):
         if _listening(taken):
             raise InputError(f"port {taken} is in use: choose another with {option}")
-    open_instance(opened).dispose()
+    with open_instance(opened) as instance:
+        fail_abandoned_runs(instance, opened)
     environment = os.environ | MLFLOW_ENVIRONMENT
     environment |= {
         "DAGSTER_HOME": str(opened.dagster),

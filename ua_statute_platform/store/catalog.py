@@ -2,7 +2,10 @@
 
 import importlib
 import pkgutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 
 import duckdb
 
@@ -24,11 +27,21 @@ def declared_tables() -> dict[str, Table]:
 
 def write_catalog(store: Store) -> None:
     """Replace the catalogue with one that has a view of every published table. A notebook keeps its own open copy."""
-    with store.home.lock("catalog"), replacing(store.home.catalog) as aside, duckdb.connect(aside) as catalog:
+    with store.home.lock("catalog"), replacing(store.home.catalog) as aside, _creating(aside) as catalog:
         for table in declared_tables().values():
             if store.keys(table):
                 catalog.execute(f'CREATE VIEW "{table.name}" AS {_view(store, table)}')
                 catalog.execute(f'COMMENT ON VIEW "{table.name}" IS {_text(table.description)}')
+
+
+@contextmanager
+def _creating(file: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+    try:
+        with duckdb.connect(file) as database:
+            yield database
+            database.execute("CHECKPOINT")  # closing would hide a failure to write
+    except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
+        raise OSError(f"the catalogue cannot be written: {error}") from error
 
 
 def _view(store: Store, table: Table) -> str:
