@@ -1,5 +1,7 @@
 """Worker processes that are safe to start from any script or notebook, and that never outlive their parent."""
 
+import atexit
+import gc
 import os
 import threading
 import time
@@ -13,9 +15,12 @@ def process_pool(workers: int) -> Executor:
 
     # loky would take a loaded model for a leak, and restart the worker that holds it.
     never = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
-    return cast(
-        Executor, ProcessPoolExecutor(workers, initializer=_end_with_parent, initargs=(os.getpid(),), env=never)
-    )
+    return cast(Executor, ProcessPoolExecutor(workers, initializer=_start, initargs=(os.getpid(),), env=never))
+
+
+def _start(parent: int) -> None:
+    atexit.register(gc.freeze)  # so that the parent does not wait for a last collection
+    _end_with_parent(parent)
 
 
 def _end_with_parent(parent: int) -> None:

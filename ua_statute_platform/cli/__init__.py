@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` answers at once."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -30,6 +32,7 @@ app.add_typer(fetch, name="fetch")
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # collecting every module's objects at exit takes up to a second, for nothing
     try:
         app()
     except (InputError, OSError) as error:

@@ -55,7 +55,7 @@ def fold(text: str) -> bytes:
         return fold(re.sub("[\U00010000-\U0010ffff]", _OTHER, text))
     if "\u0306" in text or "\u0308" in text:
         return fold(_DECOMPOSED_WORD.sub(_without_marks, text))
-    return _TABLE.take(np.frombuffer(units, np.uint16), mode="clip").tobytes()
+    return _TABLE.take(np.frombuffer(units, np.uint16), mode="wrap").tobytes()
 
 
 def _without_marks(word: re.Match[str]) -> str:
