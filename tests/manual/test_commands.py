@@ -140,7 +140,7 @@ def test_the_readme_leads_to_metrics_and_a_report(after_readme):
 def test_a_page_runs(after_readme, page):
     printed = ""
     for kind, block in blocks(page):
-        if kind == "sh" and "REFERENCE_DATA" not in block:  # those are long measurements
+        if kind == "sh" and "DATA" not in block:  # long measurements on the reference data
             printed = "".join(carry_out(line) for line in block.splitlines() if not ELSEWHERE.search(line))
         elif kind == "python":
             exec(block, {"__name__": "snippet"})

@@ -13,7 +13,6 @@ from ua_statute_platform.reporting.report.controls import survival_finding
 from ua_statute_platform.reporting.report.decay import decay_finding
 from ua_statute_platform.reporting.report.rankers import leader_finding
 from ua_statute_platform.reporting.report.sheet import fitted, text_width
-from ua_statute_platform.reporting.report.staleness import retraining_finding
 from ua_statute_platform.reporting.report.wording import year_ranges
 from ua_statute_platform.store.tables.study import DECAY_CONTROLS
 from ua_statute_platform.study.trends import compare_rankers, curve_trends
@@ -73,12 +72,6 @@ def test_an_undecided_control_neither_confirms_nor_explains(verdicts, headline, 
     rows = pd.DataFrame({"control": ["equal_decisions", "equal_recall"], "verdict": verdicts})
     finding = survival_finding(rows.assign(ranker="a", raw_change=-0.4, surviving_share=0.9))
     assert finding.headline == headline and evidence in finding.evidence
-
-
-@pytest.mark.parametrize(("years", "headline"), [(5, "Retrain every year."), (4, "There are too few years")])
-def test_advice_on_retraining_needs_five_years(years, headline):
-    ageing = pd.DataFrame({"ranker": "a", "age": 2, "across_reform": [False, True], "years": [years, 9]})
-    assert retraining_finding(ageing, "a", "Retrain every year. And so on.").headline.startswith(headline)
 
 
 @given(st.sets(st.integers(1990, 2030)))

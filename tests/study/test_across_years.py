@@ -6,9 +6,11 @@ from itertools import pairwise, permutations
 from math import exp
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
 from benchmarks.study_truth import SETTINGS, years_of
+from ua_statute_platform.store.tables.study import TRAINING_WINDOWS
 from ua_statute_platform.study.fixed_sets import evaluate_fixed_sets
 from ua_statute_platform.study.retraining import model_ageing, retraining_advice
 from ua_statute_platform.study.staleness import measure_staleness
@@ -114,8 +116,14 @@ def test_periods_are_found_from_the_editions_cited_and_small_years_set_no_standa
     ],
 )
 def test_the_advice_follows_what_ages_the_model(planted, expected, unexpected):
-    years = years_of(Corpus.plain(years=range(2015, 2021), decisions=3000, **planted))
+    years = years_of(Corpus.plain(years=range(2014, 2021), decisions=3000, **planted))
     measured = measure_staleness(years, SETTINGS)
     (advice,) = retraining_advice(model_ageing(measured.matrix, years), measured.windows, years, 0.05).values()
     assert expected in advice
     assert unexpected not in advice
+
+
+@pytest.mark.parametrize(("years", "advice"), [(5, "Retrain every year"), (4, "There are too few years")])
+def test_advice_on_retraining_needs_five_years(years, advice):
+    ageing = pa.table({"ranker": ["a"], "age": [2], "across_reform": [False], "years": [years], "kept": [0.5]})
+    assert retraining_advice(ageing, TRAINING_WINDOWS.schema.empty_table(), [], 0.05)["a"].startswith(advice)

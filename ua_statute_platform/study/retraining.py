@@ -6,6 +6,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ..store.tables.study import MODEL_AGEING, STALENESS_CLIFFS
+from .series import FEWEST_YEARS
 from .years import Year, evaluable, ordinary, periods
 
 CLIFF_REACH = 5
@@ -63,6 +64,13 @@ def retraining_advice(ageing: pa.Table, windows: pa.Table, years: Sequence[Year]
     }
 
 
+def too_few_years(years: int = 0) -> str:
+    return (
+        f"There are too few years to say how often to retrain. That takes {FEWEST_YEARS} unflagged years in which a "
+        f"model two years old can be compared with last year's, with no renumbering between; the data has {years}."
+    )
+
+
 def _between(matrix: pa.Table, years: Sequence[int]) -> pd.DataFrame:
     """The cells of these years, off the diagonal."""
     cells = matrix.to_pandas()
@@ -70,11 +78,11 @@ def _between(matrix: pa.Table, years: Sequence[int]) -> pd.DataFrame:
 
 
 def _how_often(curve: pd.DataFrame, loss: float) -> str:
+    if (years := curve.loc[curve["age"] == 2, "years"].sum()) < FEWEST_YEARS:
+        return too_few_years(years)
     stale = curve[curve["kept"] < 1 - loss]
     if stale.empty:
         oldest = curve["age"].max()
-        if oldest == 1:
-            return "No three consecutive years between reforms show how a model ages."
         return f"Between reforms, no model up to {oldest} years old loses {loss:.0%} of the MRR of last year's."
     age, kept = stale["age"].iloc[0], stale["kept"].iloc[0]
     every = "every year" if age == 2 else f"at least every {age - 1} years"

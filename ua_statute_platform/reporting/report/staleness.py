@@ -3,8 +3,8 @@
 import pandas as pd
 
 from ...stages.study import STALENESS_STAGE
-from ...store.tables.study import MODEL_AGEING, STALENESS, STALENESS_CLIFFS
-from ...study.series import FEWEST_YEARS
+from ...store.tables.study import STALENESS, STALENESS_CLIFFS
+from ...study.retraining import too_few_years
 from .blocks import Block, Figure, Finding, Section
 from .heat import heat_maps, heat_notes
 from .results import Results
@@ -48,22 +48,10 @@ def staleness_section(results: Results) -> Section:
             ],
         ),
     ]
-    finding = retraining_finding(results.frame(MODEL_AGEING), ranker, summary.get(f"{ranker}/advice", ""))
+    headline, _, rest = summary.get(f"{ranker}/advice", too_few_years()).partition(". ")
+    basis = f"Any figures are point estimates for `{ranker}` over unflagged years, with no test."
+    finding = Finding(f"{headline.removesuffix('.')}.", f"{rest} {basis}".strip())
     return Section("staleness", "Staleness", blocks, [finding])
-
-
-def retraining_finding(ageing: pd.DataFrame, ranker: str, advice: str) -> Finding:
-    """The study's advice, unless it rests on so few years that it may be chance."""
-    years = ageing[(ageing["ranker"] == ranker) & (ageing["age"] == 2) & ~ageing["across_reform"]]["years"].sum()
-    if years < FEWEST_YEARS:
-        return Finding(
-            "There are too few years to say how often to retrain.",
-            f"That takes {FEWEST_YEARS} unflagged years in which a model two years old can be compared with last "
-            f"year's, with no renumbering between. The data has {years or 'none'}.",
-        )
-    headline, _, rest = advice.partition(". ")
-    basis = f"These are point estimates for `{ranker}` over unflagged years, with no test."
-    return Finding(f"{headline.removesuffix('.')}.", f"{rest} {basis}".strip())
 
 
 def _sharpest_break(cliffs: pd.DataFrame, ranker: str) -> str:
