@@ -23,6 +23,7 @@ from tests.stand_in.formats import as_rtf
 from tests.stand_in.rada import Rada
 from tests.stand_in.register import Register
 from tests.stand_in.server import Server
+from ua_statute_platform import export
 from ua_statute_platform.cli import app
 from ua_statute_platform.settings import Settings
 from ua_statute_platform.store.home import HOME_VARIABLE, Home
@@ -80,7 +81,7 @@ def write_examples(folder, decision, register):
     given = {name: decision[name] for name in ("doc_id", "adjudication_date", "text")}
     (folder / "decisions.jsonl").write_text(json.dumps(given, default=str))
     (folder / "edrsr_data_2024.zip").write_bytes(register.answer("/dataset/new/edrsr_data_2024.zip", {}).body)
-    (folder / "recent.py").write_text(blocks("docs/rankers.md")[0][1])
+    (folder / "recent.py").write_text(next(code for kind, code in blocks("docs/rankers.md") if kind == "python"))
 
     rule = "The landlord shall return the security deposit within thirty days."
     asked = {
@@ -94,7 +95,7 @@ def write_examples(folder, decision, register):
     (folder / "FOLDER").mkdir()
     for place in (folder, folder / "FOLDER"):
         with zipfile.ZipFile(place / "questions.json.zip", "w") as archive:
-            archive.writestr("questions.json", json.dumps([asked | {"state": "Ohio"}]))
+            archive.writestr("questions.json", json.dumps([asked | {"state": state} for state in ("Ohio", "Utah")]))
         statutes.to_csv(place / "statutes.tsv.zip", sep="\t", index=False)
     pd.DataFrame([asked | {"state": "Utah"}]).to_json(folder / "other_questions.jsonl.gz", orient="records", lines=True)
 
@@ -141,10 +142,17 @@ def test_a_page_runs(after_readme, page):
     printed = ""
     for kind, block in blocks(page):
         if kind == "sh" and "DATA" not in block:  # long measurements on the reference data
-            printed = "".join(carry_out(line) for line in block.splitlines() if not ELSEWHERE.search(line))
+            printed = "".join(
+                carry_out(line) for line in block.replace("\\\n", "").splitlines() if not ELSEWHERE.search(line)
+            )
         elif kind == "python":
             exec(block, {"__name__": "snippet"})
         elif kind == "json":
             assert block == printed
         elif kind == "toml":
             Settings.model_validate(tomllib.loads(block))
+
+
+def test_the_manuals_own_ranker_reaches_mlflow(after_readme):
+    carry_out("ua-statute run --select evaluation_metrics,mlflow_runs --set rankers=ease,recent:RecentPairs")
+    assert {"strict recent:RecentPairs", "paper recent:RecentPairs"} <= set(export("mlflow_runs")["name"].to_pylist())
