@@ -22,7 +22,7 @@ from ..store.home import Home, HomePath
 from ..store.store import Store
 from ..workers import process_pool
 from .pipeline import STAGES
-from .units import Failure, Unit, Waits, units_of
+from .units import Failure, Unit, Waits, units_of, width
 
 MOST_LAUNCHED = 64
 """Runs handed to other machines at once; each has a thread here that waits for it."""
@@ -105,7 +105,7 @@ def _carry_out(units: Waits, home: Home, overrides: str, settings: Settings) -> 
         elsewhere = launches_elsewhere(instance)
     task = partial(execute, home, overrides)
     large = any(held.decisions >= LARGE_YEAR for held in Manifest.load(home).years().values())
-    workers = min(settings.parallel_years or (1 if large else 2), len(units))
+    workers = min(settings.parallel_years or (1 if large else 2), width(units))
     if elsewhere:
         results = _side_by_side(task, units, ThreadPoolExecutor(MOST_LAUNCHED))
     elif workers > 1:

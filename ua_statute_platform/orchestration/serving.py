@@ -60,15 +60,14 @@ def serve(
         OVERRIDES_VARIABLE: json.dumps(dict(settings or {}), default=str),
     }
     dagster = ["dagster", "dev", "--module-name", build_definitions.__module__]
-    mlflow = ["mlflow", "server", "--workers", "1", "--backend-store-uri", tracking_uri(opened)]
-    mlflow += ["--artifacts-destination", artifact_folder(opened).as_uri()]
-    # MLflow's own way to an experiment leads to its views of traces, which stay empty here.
-    runs = f"/#/experiments/{experiment_id(open_client(opened), EXPERIMENT)}/runs"
     with ExitStack() as stack:
-        servers = [
-            stack.enter_context(_server("Dagster", dagster, port, "/asset-groups", opened, environment)),
-            stack.enter_context(_server("MLflow", mlflow, mlflow_port, runs, opened, environment)),
-        ]
+        # Dagster starts while MLflow's store is opened.
+        servers = [stack.enter_context(_server("Dagster", dagster, port, "/asset-groups", opened, environment))]
+        mlflow = ["mlflow", "server", "--workers", "1", "--backend-store-uri", tracking_uri(opened)]
+        mlflow += ["--artifacts-destination", artifact_folder(opened).as_uri()]
+        # MLflow's own way to an experiment leads to its views of traces, which stay empty here.
+        runs = f"/#/experiments/{experiment_id(open_client(opened), EXPERIMENT)}/runs"
+        servers.append(stack.enter_context(_server("MLflow", mlflow, mlflow_port, runs, opened, environment)))
         for server in servers:
             while not _listening(server.port):
                 server.raise_if_ended()

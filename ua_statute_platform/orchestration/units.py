@@ -1,6 +1,7 @@
 """A plan cut into Dagster runs: one for each year or state, and one for each unpartitioned asset."""
 
 from dataclasses import dataclass
+from graphlib import TopologicalSorter
 from typing import NamedTuple
 
 from ..settings import Settings
@@ -56,3 +57,14 @@ def units_of(plan: Plan, settings: Settings) -> Waits:
         needed = [(need, each) for need in stage.needs for each in stage.needed_keys(need, key, settings)]
         waits[unit] |= {unit_of[partition] for partition in needed if partition in unit_of} - {unit}
     return waits
+
+
+def width(units: Waits) -> int:
+    """The most units that become ready together. A worker beyond that would only repeat the imports."""
+    order = TopologicalSorter(units)
+    order.prepare()
+    widest = 0
+    while ready := order.get_ready():
+        widest = max(widest, len(ready))
+        order.done(*ready)
+    return widest

@@ -16,10 +16,11 @@ _FORMULA_START = r"^([=@\t\r]|[+-]\d*[^\d]|[+-]$)"
 
 def write_csv(batches: pa.RecordBatchReader, sink: BinaryIO) -> None:
     """Lists are joined by spaces. Text that a spreadsheet would take for a formula gets a leading apostrophe."""
-    pl.DataFrame(schema=batches.schema.names).write_csv(sink)
+    sink.write(pl.DataFrame(schema=batches.schema.names).write_csv().encode())
     for batch in batches:
         rows = pl.DataFrame(batch).with_columns(cs.list().cast(pl.List(pl.String)).list.join(" "))
-        rows.with_columns(cs.string().str.replace(_FORMULA_START, "'$1")).write_csv(sink, include_header=False)
+        harmless = rows.with_columns(cs.string().str.replace(_FORMULA_START, "'$1"))
+        sink.write(harmless.write_csv(include_header=False).encode())  # Polars would hide a closed pipe's errno
 
 
 def _write_json_lines(batches: pa.RecordBatchReader, sink: BinaryIO) -> None:
