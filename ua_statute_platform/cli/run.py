@@ -1,6 +1,9 @@
 """`ua-statute run` and `ua-statute demo`."""
 
+import shlex
 from collections import Counter
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -25,8 +28,8 @@ def run(
     """Materialise what is out of date, through Dagster."""
     from ..orchestration import running
 
-    built = running.run(home, parse_years(years), select, overrides(assignments))
-    _tell(built, home, overrides(assignments))
+    settings = overrides(assignments)
+    _build_and_tell(partial(running.run, home, parse_years(years), select, settings), home, settings)
 
 
 def demo(
@@ -42,19 +45,30 @@ def demo(
 
     root = Home.locate(home, demonstration.DEMO_HOME).root
     say(f"Building the demo on synthetic decisions in {root}")
-    _tell(demonstration.demo(root, overrides(assignments)), root, overrides(assignments))
-    say(f"Explore it with: ua-statute ui --home {root}")
+    settings = overrides(assignments)
+    _build_and_tell(partial(demonstration.demo, root, settings), root, settings)
+    say(f"Explore it with: ua-statute ui --home {shlex.quote(str(root))}")
 
 
-def _tell(built: "pa.Table", home: Path | None, settings: dict[str, str | None]) -> None:
+def _build_and_tell(build: Callable[[], "pa.Table"], home: Path | None, settings: dict[str, str | None]) -> None:
+    from ..orchestration.running import IncompleteRunError
+
+    try:
+        counts = Counter(build()["asset"].to_pylist())
+    except IncompleteRunError:
+        _print_results(home, settings)
+        raise
+    done = ", ".join(asset if count == 1 else f"{asset} ({count})" for asset, count in counts.items())
+    say(f"Materialised {done}." if done else "Everything is up to date.")
+    _print_results(home, settings)
+
+
+def _print_results(home: Path | None, settings: dict[str, str | None]) -> None:
     from ..reporting.decay_table import decay_table, years_without_results
     from ..store.home import Home
     from ..store.store import Store
 
     store = Store(Home.existing(home))
-    counts = Counter(built["asset"].to_pylist())
-    done = ", ".join(asset if count == 1 else f"{asset} ({count})" for asset, count in counts.items())
-    say(f"Materialised {done}." if done else "Everything is up to date.")
     title, header, rows = decay_table(store)
     if rows:
         print(title)

@@ -6,6 +6,7 @@ from concurrent.futures import Future
 from itertools import chain, islice
 from typing import TypeVar
 
+from ..cores import CORES
 from ..workers import process_pool
 
 Item = TypeVar("Item")
@@ -16,9 +17,7 @@ _WAITING_PER_CORE = 16
 """Finished results that may wait behind a slow one, such as that of a worker which is still starting."""
 
 
-def parallel_map(
-    function: Callable[[Item], Result], items: Iterable[Item], workers: int | None = None
-) -> Iterator[Result]:
+def parallel_map(function: Callable[[Item], Result], items: Iterable[Item], workers: int = CORES) -> Iterator[Result]:
     """`map` on several cores, with at most two items a core under way.
 
     This process is one of the workers: it takes an item whenever the others have enough. So its share is never
@@ -26,12 +25,8 @@ def parallel_map(
     """
     remaining = iter(items)
     ahead = deque(islice(remaining, 2))
-    if len(ahead) > 1 and workers is None:
-        from loky import cpu_count
-
-        workers = cpu_count()
     everything = chain((ahead.popleft() for _ in range(len(ahead))), remaining)
-    if len(ahead) < 2 or not workers or workers == 1:
+    if len(ahead) < 2 or workers == 1:
         yield from map(function, everything)
         return
 

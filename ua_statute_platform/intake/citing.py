@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 from xxhash import xxh3_64_hexdigest
 
+from ..cores import CORES
 from ..errors import InputError
 from ..extraction.parallel import parallel_map
 from ..progress import progress
@@ -50,7 +51,7 @@ def write_citations(store: Store, year: int, decisions: duckdb.DuckDBPyRelation,
         parts = list(_missing_parts(store, year, decisions, draft, version, content))
         unread = sum(len(part.digests) for part in parts if not part.earlier) if content == "text" else 0
         with progress(f"Citations of {year}", sum(len(part.digests) for part in parts)) as advance:
-            counts = parallel_map(_write_part, parts, None if unread >= _TEXTS_WORTH_WORKERS else 1)
+            counts = parallel_map(_write_part, parts, CORES if unread >= _TEXTS_WORTH_WORKERS else 1)
             for count, part in zip(counts, parts, strict=True):
                 read += count
                 advance(len(part.digests))

@@ -19,6 +19,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..cores import CORES
 from ..errors import InputError
 from ..store.files import UNFINISHED, write_parquet
 from ..store.home import Home
@@ -28,7 +29,7 @@ from .manifest import Manifest, ledger_folder
 from .versions import ARRIVAL, merge
 
 COMMIT_ROWS, COMMIT_BATCHES = 500_000, 64
-_WRITERS = min(4, os.cpu_count() or 1)
+_WRITERS = min(4, CORES)
 _ERASURE = pa.schema({"batch": pa.int32(), "digest": pa.uint64()})
 
 

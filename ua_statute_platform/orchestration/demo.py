@@ -38,8 +38,18 @@ def demo(home: HomePath = None, settings: Mapping[str, Any] | None = None) -> pa
     if not manifest.synthetic:
         if located.intake.exists() and any(located.intake.rglob("*.parquet")):
             raise InputError(f"{located.root} holds real data: give the demo a folder of its own with --home")
-        lines = [f"{name} = {json.dumps(value)}" for name, value in DEMO_SETTINGS.items()]
-        write_text(located.settings_file, "\n".join(["# The demo's data is synthetic, and small.", *lines, ""]))
+        _store_settings(Home.create(located.root))
     ingest(decisions(Corpus()), located.root)
     ingest(statute_articles(Corpus()), located.root)
     return run(located.root, settings=settings)
+
+
+def _store_settings(home: Home) -> None:
+    """Beside whatever the user has already put in the file."""
+    chosen = home.settings().model_fields_set
+    lines = [f"{name} = {json.dumps(value)}\n" for name, value in DEMO_SETTINGS.items() if name not in chosen]
+    if lines:
+        kept = home.settings_file.read_text("utf-8")
+        write_text(
+            home.settings_file, "".join([kept, "\n# For the demo's data, which is synthetic and small.\n", *lines])
+        )

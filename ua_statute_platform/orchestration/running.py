@@ -31,6 +31,10 @@ LARGE_YEAR = 1_000_000
 """Such a year keeps every core busy by itself, and two at once would double the memory."""
 
 
+class IncompleteRunError(InputError):
+    """Some assets failed. All that does not need them was built."""
+
+
 def run(
     home: HomePath = None,
     years: Collection[int] | None = None,
@@ -58,7 +62,7 @@ def run(
         failures = list(_carry_out(units_of(outdated, current), store.home, overrides, current))
         write_catalog(store)
         if failures:
-            raise InputError(_described(failures))
+            raise IncompleteRunError(_described(failures))
     rows = [
         {"asset": stage.name, "partition": key and str(key), "note": store.summary(stage.name, key).get("note")}
         for stage, keys in outdated.items()
