@@ -25,7 +25,7 @@ from ua_statute_platform.sources.reading import stream_edges
 from ua_statute_platform.synthetic.corpus import YEAR_2024
 
 from .graphs import GRAPHS
-from .measuring import UA_STATUTE, Cost, measure
+from .measuring import UA_STATUTE, measure
 
 PAPER_RANKERS = ("common_neighbours", "adamic_adar_candidate", "degree")
 STRICT_RANKERS = ("common_neighbours", "adamic_adar", "adamic_adar_candidate", "ease", "degree")
@@ -74,20 +74,14 @@ def looped(loop: Loop, decisions: Graph) -> tuple[float, list[Any]]:
     return len(sets) / (time.thread_time() - started), found
 
 
-def measure_with_cpu(*command: object) -> tuple[Cost, float]:
-    """CPU seconds too, which a busy machine changes far less."""
-    before, cost, after = os.times(), measure(*command), os.times()
-    return cost, after.children_user + after.children_system - before.children_user - before.children_system
-
-
 def command_row(path: Path, snapshot: Graph) -> list[object]:
     command = [*UA_STATUTE, "evaluate", path, "--protocol", "paper", "--json", "--ranker", ",".join(PAPER_RANKERS)]
-    cost, cpu = measure_with_cpu(*command)
+    cost = measure(*command)
     training = Training.of(snapshot)
     damping = np.log(np.maximum(training.degrees, np.e))
     baseline, _ = looped(partial(paper_loop, training.cocitations, damping, training.degrees), snapshot)
     speed = json.loads(cost.output)["decisions"] / cost.seconds
-    return ["evaluate, paper", *_figures(cost.seconds, cpu, speed, baseline), round(cost.peak_mb)]
+    return ["evaluate, paper", *_figures(cost.seconds, cost.cpu_seconds, speed, baseline), round(cost.peak_mb)]
 
 
 def kernel_row(name: str, training: Training, scored: Graph) -> list[object]:

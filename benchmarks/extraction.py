@@ -5,7 +5,6 @@ So repeating the real decisions to make a large file gives it no advantage.
 """
 
 import json
-import os
 import re
 import sys
 import tempfile
@@ -71,12 +70,10 @@ def whole_command(decisions: list[Decision], size: int, folder: Path) -> None:
     # Dictionary encoding, or a page that holds a text twice, would make the repeats nearly free to read.
     pq.write_table(table, file, ROW_GROUP, use_dictionary=False, compression="zstd", write_batch_size=16)
     line = best_seconds(lambda: [LINE.findall(text) for text in texts], repeats=2)
-    before = os.times()
     cost = measure(*UA_STATUTE, "extract", file, output=folder / "citations.jsonl")
-    cpu = sum(os.times()[2:4]) - sum(before[2:4])
     print(
         f"extract on {size:,} decisions ({table['text'].nbytes / 1e6:.0f} MB): {cost.seconds:.1f} s,"
-        f" {cpu:.1f} s of CPU, {cost.peak_mb:.0f} MB; line {line:.1f} s; ratio {line / cost.seconds:.2f}"
+        f" {cost.cpu_seconds:.1f} s of CPU, {cost.peak_mb:.0f} MB; line {line:.1f} s; ratio {line / cost.seconds:.2f}"
     )
 
 

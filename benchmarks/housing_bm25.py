@@ -7,7 +7,6 @@ import argparse
 import csv
 import io
 import json
-import os
 import sys
 import zipfile
 from itertools import cycle, groupby, islice
@@ -99,12 +98,11 @@ def main() -> None:
             ("ua-statute qa", [*UA_STATUTE, "qa", folder, "--retriever", "bm25", "--json"]),
             ("plain bm25s", [sys.executable, "-m", "benchmarks.housing_bm25", "--plain", "--folder", folder]),
         ):
-            before = os.times()
             cost = measure(*command)
-            cpu = sum(os.times()[2:4]) - sum(before[2:4])
             recall = json.loads(cost.output)["retrievers"]["bm25"]["recall_at_1000_upper"]
             print(
-                f"{name}: {cost.seconds:.1f} s, {cpu:.1f} s of CPU, {cost.peak_mb:.0f} MB, Recall@1000 {recall:.3f}",
+                f"{name}: {cost.seconds:.1f} s, {cost.cpu_seconds:.1f} s of CPU, "
+                f"{cost.peak_mb:.0f} MB, Recall@1000 {recall:.3f}",
                 flush=True,
             )
             seconds.append(cost.seconds)

@@ -17,6 +17,8 @@ UA_STATUTE = [sys.executable, "-m", "ua_statute_platform.cli"]
 @dataclass(frozen=True)
 class Cost:
     seconds: float
+    cpu_seconds: float
+    """Of all its processes. A busy machine changes these far less."""
     peak_mb: float
     output: str
 
@@ -33,7 +35,7 @@ def best_seconds(call: Callable[[], object], repeats: int = 3) -> float:
 def measure(*command: object, output: Path | None = None) -> Cost:
     """Run a command. Its memory is the greatest sum over it and its children, sampled ten times a second."""
     with (output or Path(os.devnull)).open("wb") as sink:
-        started = time.perf_counter()
+        started, cpu_before = time.perf_counter(), _children_cpu()
         process = psutil.Popen([str(word) for word in command], stdout=sink if output else subprocess.PIPE)
         peak = 0
         while True:
@@ -45,7 +47,12 @@ def measure(*command: object, output: Path | None = None) -> Cost:
         seconds = time.perf_counter() - started
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, process.args)
-    return Cost(seconds, peak / 1e6, (printed or b"").decode())
+    return Cost(seconds, _children_cpu() - cpu_before, peak / 1e6, (printed or b"").decode())
+
+
+def _children_cpu() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def reference_data() -> Path:

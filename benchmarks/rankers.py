@@ -15,7 +15,6 @@ from ua_statute_platform.store.store import Store
 from ua_statute_platform.suggestion.suggesting import suggest
 from ua_statute_platform.synthetic.corpus import YEAR_2024
 
-from .evaluation import measure_with_cpu
 from .graphs import write_subjects
 from .measuring import UA_STATUTE, best_seconds, measure, reference_data
 
@@ -24,8 +23,8 @@ DRAFTS = 200
 
 
 def timed(what: str, home: Path, *arguments: object) -> list[object]:
-    cost, cpu = measure_with_cpu(*UA_STATUTE, *arguments, "--home", home)
-    return [what, f"{cost.seconds:.1f}", f"{cpu:.1f}", round(cost.peak_mb)]
+    cost = measure(*UA_STATUTE, *arguments, "--home", home)
+    return [what, f"{cost.seconds:.1f}", f"{cost.cpu_seconds:.1f}", round(cost.peak_mb)]
 
 
 def under_strict(what: str, store: Store, *rankers: str) -> list[object]:

@@ -1,7 +1,6 @@
 """What ingestion costs at the register's size, on synthetic input: python -m benchmarks.scale [dump|texts|refresh]."""
 
 import argparse
-import os
 import shutil
 import sys
 import tempfile
@@ -108,13 +107,10 @@ def _command(home: Path, *words: object) -> list[object]:
 
 def _time(what: str, command: list[object]) -> Seconds:
     """CPU seconds are shown too, since they say more than the clock on a machine that is shared."""
-    before = os.times()
     cost = measure(*command)
-    after = os.times()
-    cpu = after.children_user + after.children_system - before.children_user - before.children_system
     counts = cost.output.strip() if " added, " in cost.output else ""
-    print(f"{what}: {cost.seconds:.1f} s, CPU {cpu:.1f} s, {cost.peak_mb:,.0f} MB  {counts}", flush=True)
-    return Seconds(cost.seconds, cpu)
+    print(f"{what}: {cost.seconds:.1f} s, CPU {cost.cpu_seconds:.1f} s, {cost.peak_mb:,.0f} MB  {counts}", flush=True)
+    return Seconds(cost.seconds, cost.cpu_seconds)
 
 
 def _megabytes(folder: Path) -> float:

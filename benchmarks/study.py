@@ -23,11 +23,6 @@ STEPS = {
 }
 
 
-def _children_cpu() -> float:
-    times = os.times()
-    return times.children_user + times.children_system
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--years", type=int, default=WHOLE_STUDY, choices=range(2, WHOLE_STUDY + 1))
@@ -47,11 +42,9 @@ def main() -> None:
         run = ["run", *home, "--set", f"fixed_years={years[0]},{years[-1]}", "--select"]
         commands = {"ingest": ["ingest", edges, *home], **{step: [*run, assets] for step, assets in STEPS.items()}}
         for step, command in commands.items():
-            before = _children_cpu()
             cost = measure(*UA_STATUTE, *command)
-            cpu = _children_cpu() - before
-            rows.append([cost.seconds, cpu, cost.peak_mb])
-            say(f"{step}: {cost.seconds:.0f} s, {cpu:.0f} s of CPU, {cost.peak_mb:.0f} MB")
+            rows.append([cost.seconds, cost.cpu_seconds, cost.peak_mb])
+            say(f"{step}: {cost.seconds:.0f} s, {cost.cpu_seconds:.0f} s of CPU, {cost.peak_mb:.0f} MB")
     total = [max(column) if place == 2 else sum(column) for place, column in enumerate(zip(*rows, strict=True))]
     print_table(
         ["step", "seconds", "CPU seconds", "peak MB"],
