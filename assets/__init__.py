@@ -1,5 +1,4 @@
-"""The Dagster assets. Each wraps one stage of the library, which says what it reads and writes."""
+"""The pipeline. The assets of this package's modules are the only list of what is built, and from what.
 
-from . import decisions, graph, housing, results, study, text
-
-ASSETS = [asset for group in (decisions, graph, study, text, housing, results) for asset in group.ASSETS]
+A feature's package loads its functions on first use, so that reading the graph imports no heavy library.
+"""

@@ -1,12 +1,56 @@
 """From a year's citations to how well co-citation predicts them."""
 
-from ua_statute_platform.orchestration.stage_assets import StageAsset
-from ua_statute_platform.stages.graph import COCITATION_MATRIX_STAGE, EVALUATION_METRICS_STAGE, SNAPSHOT_STAGE
-from ua_statute_platform.stages.suggest import SUGGESTION_MODEL_STAGE
+import dagster as dg
 
-ASSETS = [
-    StageAsset(SNAPSHOT_STAGE, "graph", {"duckdb"}),
-    StageAsset(COCITATION_MATRIX_STAGE, "graph", {"numpy"}),
-    StageAsset(EVALUATION_METRICS_STAGE, "graph", {"numpy"}),
-    StageAsset(SUGGESTION_MODEL_STAGE, "graph", {"numpy"}),
-]
+from ua_statute_platform import evaluation, graph, suggestion
+from ua_statute_platform.evaluation.settings import EvaluationSettings
+from ua_statute_platform.evaluation.tables import ARTICLE_METRICS, EVALUATION_METRICS
+from ua_statute_platform.graph.settings import SnapshotSettings
+from ua_statute_platform.graph.tables import CITED_ARTICLES, CITING_DECISIONS, COCITATION_MATRIX, SNAPSHOT, VOCABULARY
+from ua_statute_platform.intake.sampling import sampling_rate
+from ua_statute_platform.orchestration.publishing import YEARS, publishes
+from ua_statute_platform.ranking.catalogue import ranker_sources
+from ua_statute_platform.store.building import Build
+from ua_statute_platform.store.receipts import Summary
+from ua_statute_platform.suggestion.settings import SuggestSettings
+from ua_statute_platform.suggestion.tables import SUGGESTION_MODEL
+
+from .decisions import citations
+
+
+@dg.asset(partitions_def=YEARS, deps=[citations], group_name="graph", kinds={"duckdb"})
+@publishes(SNAPSHOT, VOCABULARY, CITING_DECISIONS, CITED_ARTICLES)
+def snapshot(build: Build, settings: SnapshotSettings) -> Summary:
+    """The year's decisions and articles that pass the benchmark's filters, under both article identities."""
+    filters = settings.for_sample(sampling_rate(build.store, build.year))
+    return graph.write_snapshots(build, graph.cited_graph(build, filters), filters)
+
+
+@dg.asset(partitions_def=YEARS, deps=[snapshot], group_name="graph", kinds={"numpy"})
+@publishes(COCITATION_MATRIX)
+def cocitation_matrix(build: Build) -> Summary:
+    """How many of the snapshot's decisions cite each pair of articles. Every protocol trains on a part of these."""
+    pairs = graph.write_cocitations(build)
+    articles = build.store.summary(SNAPSHOT.name, build.year)["articles"]
+    density = pairs["edition"] / (articles * (articles - 1) // 2) if articles > 1 else None
+    return {"articles": articles, "pairs": pairs["edition"], "density": density, "paper_pairs": pairs["number"]}
+
+
+@dg.asset(partitions_def=YEARS, deps=[cocitation_matrix], group_name="graph", kinds={"numpy"})
+@publishes(
+    EVALUATION_METRICS, ARTICLE_METRICS, models=lambda settings: ranker_sources(settings.of(EvaluationSettings).rankers)
+)
+def evaluation_metrics(build: Build, settings: EvaluationSettings) -> Summary:
+    """MRR and Hit@k of each graph ranker under each protocol, with intervals, breakdowns and per-article results."""
+    results = evaluation.evaluate_year(build.store, build.year, settings, sampling_rate(build.store, build.year))
+    build.write(EVALUATION_METRICS, results.metrics)
+    build.write(ARTICLE_METRICS, results.by_article)
+    return results.summary()
+
+
+@dg.asset(deps=[snapshot], group_name="graph", kinds={"numpy"})
+@publishes(SUGGESTION_MODEL)
+def suggestion_model(build: Build, settings: SuggestSettings) -> Summary:
+    """For each year, EASE fitted on it and the years before it. Only the years whose decisions changed are refitted."""
+    years = suggestion.write_models(build, settings)
+    return {"years": years} if years else {"note": "too few decisions cite articles together"}

@@ -1,10 +1,40 @@
-"""The results as people read them."""
+"""The results as people read them. Both are made even when some asset has failed, from what is current."""
 
-from ua_statute_platform.orchestration.stage_assets import StageAsset
-from ua_statute_platform.reporting.report_stage import REPORT_STAGE, figures_as_markdown
-from ua_statute_platform.reporting.tracking_stage import MLFLOW_RUNS_STAGE
+import dagster as dg
+import pyarrow as pa
 
-ASSETS = [
-    StageAsset(MLFLOW_RUNS_STAGE, "results", {"mlflow"}),
-    StageAsset(REPORT_STAGE, "results", {"matplotlib"}, figures_as_markdown),
-]
+from ua_statute_platform import reporting
+from ua_statute_platform.orchestration.publishing import publishes
+from ua_statute_platform.reporting.tables import MLFLOW_RUNS
+from ua_statute_platform.store.building import Build
+from ua_statute_platform.store.receipts import Summary
+from ua_statute_platform.study.settings import StudySettings
+
+from .graph import evaluation_metrics
+from .housing import housing_answers, housing_metrics
+from .study import decay_trends, fixed_metrics, staleness
+from .text import embedding_drift, text_metrics
+
+
+@dg.asset(
+    deps=[evaluation_metrics, fixed_metrics, text_metrics, housing_metrics, housing_answers],
+    group_name="results",
+    kinds={"mlflow"},
+)
+@publishes(MLFLOW_RUNS, shows_what_is_current=True)
+def mlflow_runs(build: Build) -> Summary:
+    """An MLflow run for each protocol, ranker and set of settings, with the year as the step."""
+    runs = [*reporting.yearly_runs(build.store), *reporting.housing_runs(build.store)]
+    rows = reporting.log_runs(build.store.home, runs)
+    return {"runs": build.write(MLFLOW_RUNS, pa.Table.from_pylist(rows, MLFLOW_RUNS.schema))}
+
+
+@dg.asset(
+    deps=[decay_trends, staleness, text_metrics, embedding_drift, housing_metrics, housing_answers],
+    group_name="results",
+    kinds={"matplotlib"},
+)
+@publishes(files=["report/index.html", "report/figures", "report/data_docs"], shows_what_is_current=True)
+def report(build: Build, settings: StudySettings) -> Summary:
+    """One page that opens offline: the findings, every figure, the checks and a searchable table of articles."""
+    return reporting.write_report(build, settings)

@@ -1,14 +1,74 @@
-"""The text side: statute texts, text rankers and embedding drift."""
+"""The text side: the rankers that read a decision's text, and embedding drift."""
 
-from ua_statute_platform.orchestration.stage_assets import StageAsset
-from ua_statute_platform.stages.drift import DRIFT_EMBEDDINGS_STAGE, EMBEDDING_DRIFT_STAGE
-from ua_statute_platform.stages.statutes import STATUTE_ARTICLES_STAGE
-from ua_statute_platform.stages.text import SIMILAR_DECISIONS_STAGE, TEXT_METRICS_STAGE
+import dagster as dg
 
-ASSETS = [
-    StageAsset(STATUTE_ARTICLES_STAGE, "text", {"parquet"}),
-    StageAsset(TEXT_METRICS_STAGE, "text", {"numpy"}),
-    StageAsset(SIMILAR_DECISIONS_STAGE, "text", {"scipy"}),
-    StageAsset(DRIFT_EMBEDDINGS_STAGE, "text", {"huggingface"}),
-    StageAsset(EMBEDDING_DRIFT_STAGE, "text", {"numpy"}),
-]
+from ua_statute_platform import drift, evaluation, suggestion
+from ua_statute_platform.drift.settings import DriftSettings, SnippetSettings
+from ua_statute_platform.drift.tables import DRIFT_EMBEDDINGS, EMBEDDING_DRIFT, GROUP_DRIFT
+from ua_statute_platform.evaluation.settings import TextEvaluationSettings
+from ua_statute_platform.evaluation.tables import TEXT_METRICS
+from ua_statute_platform.graph.tables import SNAPSHOT
+from ua_statute_platform.intake.sampling import sampling_rate
+from ua_statute_platform.orchestration.publishing import YEARS, publishes
+from ua_statute_platform.store.building import Build
+from ua_statute_platform.store.configuration import Settings
+from ua_statute_platform.store.receipts import Summary
+from ua_statute_platform.suggestion.settings import SimilarModelSettings
+from ua_statute_platform.suggestion.tables import SIMILAR_DECISIONS, SIMILAR_TERMS
+from ua_statute_platform.text.models import model_identity
+from ua_statute_platform.text.settings import EmbeddingSettings
+
+from .decisions import citations, statute_articles
+from .graph import cocitation_matrix, evaluation_metrics, snapshot
+
+
+def _embedding_model(settings: Settings) -> str:
+    return model_identity(settings.of(EmbeddingSettings).embedding_model)
+
+
+@dg.asset(partitions_def=YEARS, deps=[cocitation_matrix, statute_articles], group_name="text", kinds={"numpy"})
+@publishes(TEXT_METRICS, models=_embedding_model)
+def text_metrics(build: Build, settings: TextEvaluationSettings) -> Summary:
+    """MRR and Hit@k of the rankers that read a decision's text, its citations removed, on a sample of the year."""
+    metrics, summary = evaluation.evaluate_texts(
+        build.store, build.year, settings, sampling_rate(build.store, build.year)
+    )
+    build.write(TEXT_METRICS, metrics)
+    return summary
+
+
+@dg.asset(deps=[snapshot], group_name="text", kinds={"scipy"})
+@publishes(SIMILAR_DECISIONS, SIMILAR_TERMS)
+def similar_decisions(build: Build, settings: SimilarModelSettings) -> Summary:
+    """The latest decisions as hashed words with the articles that they cite, for a draft that cites nothing yet."""
+    rows = suggestion.fit_similar(build.store, build.store.years(SNAPSHOT), settings)
+    if rows is None:
+        return {"note": "too few decisions have both a text and citations"}
+    decisions, terms = rows
+    return {"decisions": build.write(SIMILAR_DECISIONS, decisions), "terms": build.write(SIMILAR_TERMS, terms)}
+
+
+@dg.asset(partitions_def=YEARS, deps=[citations], group_name="text", kinds={"huggingface"})
+@publishes(
+    DRIFT_EMBEDDINGS,
+    source=lambda store, settings, year: settings.of(DriftSettings).embeds(year),
+    models=_embedding_model,
+)
+def drift_embeddings(build: Build, settings: SnippetSettings) -> Summary:
+    """Vectors of the text around citations of the most cited articles, for the years that `drift_years` allows."""
+    return drift.embed_year(build, settings)
+
+
+@dg.asset(deps=[drift_embeddings, evaluation_metrics], group_name="text", kinds={"numpy"})
+@publishes(EMBEDDING_DRIFT, GROUP_DRIFT)
+def embedding_drift(build: Build, settings: DriftSettings) -> Summary:
+    """Drift between two years by article, by code and overall, against sampling noise and the change in MRR."""
+    try:
+        found = drift.compare_years(build.store, settings)
+    except drift.NothingToCompareError as reason:
+        return {"note": str(reason)}
+    build.write(EMBEDDING_DRIFT, found.articles)
+    build.write(GROUP_DRIFT, found.groups)
+    corpus = found.groups.drop_columns("group").to_pylist()[0]
+    summary = {**corpus, "error_rate": settings.drift_error_rate, "mrr_source": found.mrr_source}
+    return {name: value for name, value in summary.items() if value is not None}

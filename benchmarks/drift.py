@@ -3,7 +3,6 @@
 import argparse
 from collections.abc import Collection
 from functools import partial
-from itertools import product
 from tempfile import TemporaryDirectory
 
 import pandas as pd
@@ -13,17 +12,14 @@ from sentence_transformers import SentenceTransformer
 
 from ua_statute_platform.drift.comparison import IDENTITY, measure_drift, pair_samples
 from ua_statute_platform.drift.findings import Article, find_drift
+from ua_statute_platform.drift.settings import DriftSettings, SnippetSettings
 from ua_statute_platform.drift.snippets import cut_snippets
+from ua_statute_platform.drift.tables import DRIFT_EMBEDDINGS
 from ua_statute_platform.intake.holdings import read_texts
 from ua_statute_platform.intake.ingesting import ingest
-from ua_statute_platform.settings import Settings
-from ua_statute_platform.stages.building import build_partition
-from ua_statute_platform.stages.drift import DRIFT_EMBEDDINGS_STAGE
-from ua_statute_platform.stages.planning import with_needs
-from ua_statute_platform.store.engine import connect
+from ua_statute_platform.orchestration.running import run
 from ua_statute_platform.store.home import Home
 from ua_statute_platform.store.store import Store
-from ua_statute_platform.store.tables.drift import DRIFT_EMBEDDINGS
 from ua_statute_platform.synthetic.corpus import Corpus
 from ua_statute_platform.synthetic.tables import decisions, reworded_articles
 
@@ -46,7 +42,7 @@ def print_findings(articles: pd.DataFrame, planted: Collection[Article]) -> None
         )
 
 
-def compare_with_plain(store: Store, settings: Settings, articles: set[Article]) -> None:
+def compare_with_plain(store: Store, settings: SnippetSettings, articles: set[Article]) -> None:
     model = SentenceTransformer(settings.embedding_model, device="cpu")
     fast, plain = [], []
     for year in YEARS:
@@ -57,7 +53,9 @@ def compare_with_plain(store: Store, settings: Settings, articles: set[Article])
         fast.append(table)
         plain.append(table.drop_columns("vector").append_column("vector", vectors))
     ours, theirs = (
-        find_drift(pair_samples(before, after, articles), YEARS, settings.drift_error_rate, {}).articles.to_pandas()
+        find_drift(
+            pair_samples(before, after, articles), YEARS, DriftSettings().drift_error_rate, {}
+        ).articles.to_pandas()
         for before, after in (fast, plain)
     )
     verdicts = ["drifted", "net_drifted"]
@@ -69,7 +67,7 @@ def compare_with_plain(store: Store, settings: Settings, articles: set[Article])
 
 
 def main() -> None:
-    defaults = Settings()
+    defaults = SnippetSettings()
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--articles", type=int, default=defaults.drift_articles)
     parser.add_argument("--snippets", type=int, default=defaults.drift_snippets)
@@ -81,15 +79,13 @@ def main() -> None:
 
     corpus = Corpus.plain(seed=options.seed, decisions=6000, reworded=options.reworded)
     planted = reworded_articles(corpus)
-    settings = Settings(drift_articles=options.articles, drift_snippets=options.snippets)
+    settings = SnippetSettings(drift_articles=options.articles, drift_snippets=options.snippets)
     with TemporaryDirectory() as home:
         ingest(decisions(corpus, YEARS[:1]), home)
         later = decisions(corpus, YEARS[1:])
         ingest(map(restyle, later) if options.restyled else later, home)
         store = Store(Home.existing(home))
-        with connect(store.home.scratch, settings) as sql:
-            for stage, year in product(with_needs([DRIFT_EMBEDDINGS_STAGE]), YEARS):
-                build_partition(stage, store, settings, year, sql)
+        run(home, select="drift_embeddings", settings=settings.model_dump())
         found = measure_drift(*YEARS, home)
         articles = found.articles.to_pandas().set_index(IDENTITY)
         print_findings(articles, planted)

@@ -14,9 +14,9 @@ import torch
 from numpy.typing import NDArray
 from sentence_transformers import SentenceTransformer
 
+from ua_statute_platform.drift.settings import SnippetSettings
 from ua_statute_platform.drift.snippets import window
 from ua_statute_platform.extraction.masking import citation_spans, mask_citations
-from ua_statute_platform.settings import Settings
 from ua_statute_platform.text import inference
 from ua_statute_platform.text.encoder import Encoder, default_prefixes
 from ua_statute_platform.text.precision import native_reduction, to_int8
@@ -42,7 +42,7 @@ def timed(encode: Callable[[list[str]], Any], texts: list[str]) -> tuple[NDArray
 
 
 def main() -> None:
-    defaults = Settings()
+    defaults = SnippetSettings()
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--snippets", type=int, default=500)
     parser.add_argument("--characters", type=int, default=defaults.snippet_length)

@@ -18,9 +18,9 @@ from ua_statute_platform.evaluation.protocols import STRICT
 from ua_statute_platform.evaluation.scoring import rank_hidden
 from ua_statute_platform.graph.edges import graph_from_edges
 from ua_statute_platform.graph.graph import Graph
+from ua_statute_platform.graph.settings import SnapshotSettings
 from ua_statute_platform.ranking.catalogue import ranker_class
 from ua_statute_platform.ranking.ranker import LinearRanker, PriorRanker, Training
-from ua_statute_platform.settings import Settings
 from ua_statute_platform.sources.reading import stream_edges
 from ua_statute_platform.synthetic.corpus import YEAR_2024
 
@@ -105,7 +105,7 @@ def _figures(seconds: float, cpu: float, speed: float, baseline: float) -> list[
 
 
 def rows_for(path: Path) -> list[list[object]]:
-    snapshot = STRICT.snapshot(graph_from_edges(stream_edges(path)), Settings())
+    snapshot = STRICT.snapshot(graph_from_edges(stream_edges(path)), SnapshotSettings())
     print(
         f"{path.stem}: {len(snapshot):,} decisions, {len(snapshot.articles):,} articles, {len(snapshot.cited):,} edges"
     )

@@ -8,8 +8,8 @@ from functools import partial
 from pathlib import Path
 
 from ua_statute_platform.cli.output import print_table
+from ua_statute_platform.evaluation.settings import EvaluationSettings
 from ua_statute_platform.graph.storage import read_snapshot
-from ua_statute_platform.settings import Settings
 from ua_statute_platform.store.home import Home
 from ua_statute_platform.store.store import Store
 from ua_statute_platform.suggestion.suggesting import suggest
@@ -55,7 +55,7 @@ def main() -> None:
         measure(*UA_STATUTE, "run", "--select", "+citations,statute_articles", "--home", home)
         rows = [
             timed("snapshot and cocitation_matrix", home, "run", "--select", "snapshot,cocitation_matrix"),
-            under_strict("strict, the six default rankers", store, *Settings().rankers),
+            under_strict("strict, the six default rankers", store, *EvaluationSettings().rankers),
             *([under_strict("strict, blend on its sample", store, "blend")] if arguments.blend else []),
             timed("suggestion_model", home, "run", "--select", "suggestion_model"),
         ]

@@ -14,10 +14,10 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ua_statute_platform.evaluation.tables import EVALUATION_METRICS
 from ua_statute_platform.store.files import replacing
 from ua_statute_platform.store.home import Home
 from ua_statute_platform.store.store import Store
-from ua_statute_platform.store.tables.metrics import EVALUATION_METRICS
 from ua_statute_platform.synthetic.corpus import YEAR_2024, Corpus
 from ua_statute_platform.synthetic.tables import decisions, write_decisions
 

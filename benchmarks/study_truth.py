@@ -12,17 +12,17 @@ from scipy.stats import kendalltau
 
 from ua_statute_platform.cli.output import print_table
 from ua_statute_platform.graph.edges import graph_from_edges
-from ua_statute_platform.settings import load_settings
 from ua_statute_platform.study.controls import Levels, control_curves
 from ua_statute_platform.study.retraining import staleness_cliffs
 from ua_statute_platform.study.series import LEVEL, autoregressive, change_points, find_trend
+from ua_statute_platform.study.settings import StalenessSettings
 from ua_statute_platform.study.staleness import measure_staleness
 from ua_statute_platform.study.trends import decay_survival
 from ua_statute_platform.study.years import Year
 from ua_statute_platform.synthetic.corpus import Corpus
 from ua_statute_platform.synthetic.tables import edges
 
-SETTINGS = load_settings(overrides={"min_citations": 10})
+SETTINGS = StalenessSettings(min_citations=10)
 PLANTED = {
     "nothing": Corpus.plain(),
     "decay": Corpus.plain(decay=0.35),

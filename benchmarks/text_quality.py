@@ -25,16 +25,15 @@ from ua_statute_platform.graph.edges import graph_from_edges
 from ua_statute_platform.graph.graph import Graph
 from ua_statute_platform.intake.article_texts import ArticleTexts
 from ua_statute_platform.intake.ingesting import ingest
+from ua_statute_platform.orchestration.running import run
 from ua_statute_platform.ranking.dense import Dense
 from ua_statute_platform.ranking.lexical import PaperBm25
+from ua_statute_platform.ranking.settings import TextSettings
 from ua_statute_platform.ranking.wordings import Wordings, articles_in_force
-from ua_statute_platform.settings import Settings
-from ua_statute_platform.stages.building import build_partition
-from ua_statute_platform.stages.statutes import STATUTE_ARTICLES_STAGE
-from ua_statute_platform.store.engine import connect
 from ua_statute_platform.store.home import Home
 from ua_statute_platform.store.store import Store
 from ua_statute_platform.text.encoder import Encoder
+from ua_statute_platform.text.settings import EmbeddingSettings
 
 from .measuring import reference_data
 
@@ -43,10 +42,9 @@ RIVALS = ("all", "cited")
 
 
 def real_articles(folder: Path) -> ArticleTexts:
-    store, settings = Store(Home.create(folder)), Settings()
+    store = Store(Home.create(folder))
     ingest(sorted((reference_data() / "statutes").glob("*.parquet")), store.home)
-    with connect(store.home.scratch, settings) as sql:
-        build_partition(STATUTE_ARTICLES_STAGE, store, settings, None, sql)
+    run(folder, select="statute_articles")
     return ArticleTexts(store)
 
 
@@ -70,7 +68,7 @@ def reciprocal_ranks(
     held: ArticleTexts, graph: Graph, queries: Mapping[str, str], encoder: Encoder, dense: list[str]
 ) -> Iterator[tuple[str, str, list[str], NDArray[np.float64]]]:
     """Year by year: the rivals, the ranker, each prediction's decision and its reciprocal rank."""
-    settings = Settings()
+    settings = TextSettings()
     for year in np.unique(graph.years).tolist():
         span, decisions = (date(year, 1, 1), date(year, 12, 31)), graph.take(graph.years == year)
         own = {decisions.articles[place] for place in decisions.cited}
@@ -101,7 +99,7 @@ def main() -> None:
     owners: dict[tuple[str, str], list[str]] = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
         held = real_articles(Path(folder, "home"))
-        encoder = Encoder.from_settings(Settings(), Path(folder, "cache"))
+        encoder = Encoder.from_settings(EmbeddingSettings(), Path(folder, "cache"))
         for rivals, ranker, ids, reciprocal in reciprocal_ranks(held, *real_decisions(held), encoder, dense):
             values[rivals, ranker] += reciprocal.tolist()
             owners[rivals, ranker] += ids

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 
-from ua_statute_platform.orchestration.suites import Measure, Partition, Suite, none_of
-from ua_statute_platform.stages.graph import COCITATION_MATRIX_STAGE, SNAPSHOT_STAGE, sampling_rate
-from ua_statute_platform.store.tables.graph import CITED_ARTICLES, COCITATION_MATRIX, SNAPSHOT, VOCABULARY
+from ua_statute_platform.graph.settings import SnapshotSettings
+from ua_statute_platform.graph.tables import CITED_ARTICLES, COCITATION_MATRIX, SNAPSHOT, VOCABULARY
+from ua_statute_platform.intake.sampling import sampling_rate
+from ua_statute_platform.orchestration.suites import CheckedPartition, Measure, Suite, none_of
 
 
-def snapshot_bounds(partition: Partition) -> Sequence[Measure]:
+def snapshot_bounds(partition: CheckedPartition) -> Sequence[Measure]:
     """The vocabulary and each decision keep within the benchmark's filters, and no decision stands twice."""
-    filters = partition.settings.for_sample(sampling_rate(partition.store, partition.year))
+    filters = partition.settings.of(SnapshotSettings).for_sample(sampling_rate(partition.store, partition.year))
     fewest, most, repeats = partition.query(
         "SELECT min(len(article_ids)), max(len(article_ids)), count(*) - count(DISTINCT (identity, doc_id)) FROM rows",
         rows=SNAPSHOT,
@@ -29,7 +30,7 @@ def snapshot_bounds(partition: Partition) -> Sequence[Measure]:
     ]
 
 
-def symmetric(partition: Partition) -> Sequence[Measure]:
+def symmetric(partition: CheckedPartition) -> Sequence[Measure]:
     """C[a, b] equals C[b, a], and the diagonal is empty."""
     # Equal sums of hashes stand in for a self-join of 25M rows.
     unequal, diagonal = partition.query(
@@ -41,4 +42,4 @@ def symmetric(partition: Partition) -> Sequence[Measure]:
     return [none_of("difference from the transpose", int(bool(unequal))), none_of("cells on the diagonal", diagonal)]
 
 
-SUITES = [Suite(SNAPSHOT_STAGE, snapshot_bounds), Suite(COCITATION_MATRIX_STAGE, symmetric)]
+SUITES = [Suite(SNAPSHOT, snapshot_bounds), Suite(COCITATION_MATRIX, symmetric)]

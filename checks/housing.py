@@ -3,22 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ua_statute_platform.orchestration.suites import Measure, Partition, Suite, none_of
-from ua_statute_platform.stages.housing import HOUSING_METRICS_STAGE
-from ua_statute_platform.store.tables.housing import HOUSING_QUESTIONS, HOUSING_STATUTES
+from ua_statute_platform.orchestration.suites import CheckedPartition, Measure, Suite, none_of
+from ua_statute_platform.qa.tables import HOUSING_METRICS, HOUSING_QUESTIONS, HOUSING_STATUTES
 
 
-def gold_exists(partition: Partition) -> Sequence[Measure]:
+def gold_exists(partition: CheckedPartition) -> Sequence[Measure]:
     """Every gold id names a passage."""
     return [none_of("gold ids that name no passage", _gold(partition, "statutes.state IS NULL"))]
 
 
-def gold_is_in_state(partition: Partition) -> Sequence[Measure]:
+def gold_is_in_state(partition: CheckedPartition) -> Sequence[Measure]:
     """Every gold passage lies in its question's state."""
     return [none_of("gold passages of another state", _gold(partition, "statutes.state != gold.state"))]
 
 
-def _gold(partition: Partition, condition: str) -> int:
+def _gold(partition: CheckedPartition, condition: str) -> int:
     (count,) = replace(partition, files=partition.store.files).query(
         f"""SELECT count(*) FROM (SELECT state, unnest(gold) AS statute_idx FROM questions) AS gold
         LEFT JOIN statutes USING (statute_idx) WHERE {condition}""",
@@ -28,4 +27,4 @@ def _gold(partition: Partition, condition: str) -> int:
     return int(count)
 
 
-SUITES = [Suite(HOUSING_METRICS_STAGE, profile, blocking=False) for profile in (gold_exists, gold_is_in_state)]
+SUITES = [Suite(HOUSING_METRICS, profile, blocking=False) for profile in (gold_exists, gold_is_in_state)]

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
-from ua_statute_platform.orchestration.suites import Measure, Partition, Suite, none_of
-from ua_statute_platform.stages.stage import Stage
+from ua_statute_platform.orchestration.suites import CheckedPartition, Measure, Suite, none_of
 from ua_statute_platform.store.schema import Table
 
 
-def metrics_suite(stage: Stage, table: Table) -> Suite:
-    def metrics_are_shares(partition: Partition) -> Sequence[Measure]:
+def metrics_suite(table: Table) -> Suite:
+    def metrics_are_shares(partition: CheckedPartition) -> Sequence[Measure]:
         """Every metric lies between 0 and 1, and no interval is upside down."""
         least, greatest, upside_down = partition.query(
             "SELECT min(value), max(value), count(*) FILTER (ci_low > ci_high) FROM rows", rows=table
@@ -19,4 +18,4 @@ def metrics_suite(stage: Stage, table: Table) -> Suite:
             none_of("upside-down intervals", upside_down),
         ]
 
-    return Suite(stage, metrics_are_shares)
+    return Suite(table, metrics_are_shares)

@@ -1,22 +1,22 @@
-"""Every stage's files against the declared schemas."""
+"""Every asset's files against the declared schemas."""
 
 from collections.abc import Sequence
 
 import pyarrow.parquet as pq
 
-from ua_statute_platform.orchestration.suites import Measure, Partition, Suite, none_of
-from ua_statute_platform.stages.stage import Stage
+from ua_statute_platform.orchestration.suites import CheckedPartition, Measure, Suite, none_of
+from ua_statute_platform.store.schema import Table
 
 
-def schema_suite(stage: Stage) -> Suite:
-    def schema(partition: Partition) -> Sequence[Measure]:
+def schema_suite(tables: Sequence[Table]) -> Suite:
+    def schema(partition: CheckedPartition) -> Sequence[Measure]:
         """Every file has the declared columns, types and nullability."""
         return [
             none_of(
                 f"{table.name} files of another schema",
                 sum(not pq.read_schema(file).equals(table.schema) for file in partition.files(table)),
             )
-            for table in stage.tables
+            for table in tables
         ]
 
-    return Suite(stage, schema)
+    return Suite(tables[0], schema)

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-from ua_statute_platform.orchestration.suites import Measure, Partition, Suite, none_of
-from ua_statute_platform.stages.statutes import STATUTE_ARTICLES_STAGE
-from ua_statute_platform.store.tables.statutes import STATUTE_ARTICLES
+from ua_statute_platform.intake.tables import STATUTE_ARTICLES
+from ua_statute_platform.orchestration.suites import CheckedPartition, Measure, Suite, none_of
 
 
-def one_wording_a_day(partition: Partition) -> Sequence[Measure]:
+def one_wording_a_day(partition: CheckedPartition) -> Sequence[Measure]:
     """The days of an article's wordings run forward and do not overlap."""
     backward, overlapping = partition.query(
         """SELECT count_if(valid_to < valid_from), count_if(valid_from <= ended) FROM (
@@ -18,4 +17,4 @@ def one_wording_a_day(partition: Partition) -> Sequence[Measure]:
     return [none_of("wordings that end before they start", backward), none_of("overlapping wordings", overlapping)]
 
 
-SUITES = [Suite(STATUTE_ARTICLES_STAGE, one_wording_a_day)]
+SUITES = [Suite(STATUTE_ARTICLES, one_wording_a_day)]

@@ -6,32 +6,30 @@ from importlib import import_module
 from itertools import groupby
 from pathlib import Path
 
-from ua_statute_platform.orchestration.pipeline import STAGES
-from ua_statute_platform.settings import Settings
-from ua_statute_platform.settings.group import SettingsGroup
+from ua_statute_platform.orchestration.pipeline import load_pipeline
+from ua_statute_platform.store.configuration import Settings, setting_fields, settings_groups
 
 
 def settings_page() -> Iterator[str]:
     yield "# Settings\n"
     yield "Put them in the home's `settings.toml`, or give `--set KEY=VALUE` for one call. There, a list is `a,b,c` and"
     yield "`none` clears a value. An unknown key is an error. A change redoes only the assets that read the setting."
-    defaults = Settings().model_dump(mode="json")
-    groups = [group for group in Settings.__mro__[1:] if issubclass(group, SettingsGroup) and group.__annotations__]
-    for module, alike in groupby(sorted(groups, key=_place), lambda group: group.__module__):
+    defaults = Settings().values(*settings_groups())
+    for module, alike in groupby(settings_groups(), lambda group: group.__module__):
         yield f"\n## {str(import_module(module).__doc__).rstrip('.')}\n\n| setting | default | meaning |\n|---|---|---|"
         for name in (name for group in alike for name in group.__annotations__):
             default = "none" if defaults[name] is None else f"`{json.dumps(defaults[name], ensure_ascii=False)}`"
-            yield f"| `{name}` | {default} | {_cell(Settings.model_fields[name].description)} |"
+            yield f"| `{name}` | {default} | {_cell(setting_fields()[name].description)} |"
 
 
 def tables_page() -> Iterator[str]:
     yield "# Tables\n"
     yield "Each is zstd Parquet under `tables/` in the home, in a folder a year or state where it is partitioned."
     yield "`ua-statute export TABLE` writes one, and `catalog.duckdb` has a view of each. `?` marks a nullable type."
-    for stage in STAGES:
-        for table in stage.tables:
+    for recipe in load_pipeline().values():
+        for table in recipe.tables:
             by = f", by {table.partitioning.column}" if table.partitioning else ""
-            yield f"\n## `{table.name}`\n\n{table.description} From the asset `{stage.name}`{by}.\n"
+            yield f"\n## `{table.name}`\n\n{table.description} From the asset `{recipe.name}`{by}.\n"
             yield "| column | type | meaning |\n|---|---|---|"
             for field in table.columns:
                 kind = str(field.type).replace("item: ", "").replace("32[day]", "") + "?" * field.nullable
@@ -41,10 +39,6 @@ def tables_page() -> Iterator[str]:
 def pages() -> dict[Path, str]:
     lines = {"settings.md": settings_page(), "tables.md": tables_page()}
     return {Path(__file__).with_name(name): "\n".join(page) + "\n" for name, page in lines.items()}
-
-
-def _place(group: type) -> int:
-    return [each.__module__ for each in Settings.__mro__].index(group.__module__)
 
 
 def _cell(text: str | None) -> str:

@@ -3,13 +3,13 @@ import string
 import pytest
 
 from ua_statute_platform.errors import InputError
-from ua_statute_platform.settings import Settings
 from ua_statute_platform.text.encoder import Encoder
+from ua_statute_platform.text.settings import EmbeddingSettings
 
 
 @pytest.fixture(scope="session")
 def minilm():
-    name = Settings().embedding_model
+    name = EmbeddingSettings().embedding_model
     try:
         Encoder(name).passages(["суд"])
     except InputError as error:

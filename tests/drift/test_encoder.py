@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 from sentence_transformers import CrossEncoder, SentenceTransformer
 
 from ua_statute_platform.errors import InputError
-from ua_statute_platform.settings import load_settings, parse_assignments
+from ua_statute_platform.store.configuration import load_settings, parse_assignments
 from ua_statute_platform.text import inference, precision
 from ua_statute_platform.text.encoder import E5_INSTRUCT_PREFIXES, E5_PREFIXES, Encoder, default_prefixes
+from ua_statute_platform.text.settings import EmbeddingSettings
 
 TEXTS = [
     "Боржник, який прострочив виконання грошового зобов’язання, сплачує борг з урахуванням індексу інфляції.",
@@ -139,7 +140,9 @@ def test_a_models_own_prompts_are_used(tiny_model, plain_tiny, tmp_path):
 
 
 def test_a_prefix_from_the_command_line_keeps_its_space():
-    encoder = Encoder.from_settings(load_settings(None, parse_assignments(["passage_prefix=doc: ", "query_prefix="])))
+    encoder = Encoder.from_settings(
+        load_settings(None, parse_assignments(["passage_prefix=doc: ", "query_prefix="])).of(EmbeddingSettings)
+    )
     assert (encoder.passage_prefix, encoder.query_prefix) == ("doc: ", "")
 
 

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ua_statute_platform.drift import snippets
+from ua_statute_platform.drift.settings import SnippetSettings
 from ua_statute_platform.drift.snippets import cut_snippets, sample_citations, window
-from ua_statute_platform.settings.drift import SnippetSettings
 
 TEXT = "Ухвала\n\nБорг  стягується за ч. 2 ст. 625 ЦК України разом із пенею (ст. 549 ЦК України), прострочений."
 

@@ -9,6 +9,7 @@ from ua_statute_platform.evaluation import running
 from ua_statute_platform.evaluation.edge_list import evaluate
 from ua_statute_platform.evaluation.protocols import FORWARD, PAPER_SPLIT, STRICT
 from ua_statute_platform.evaluation.scoring import rank_hidden
+from ua_statute_platform.evaluation.settings import EvaluationSettings
 from ua_statute_platform.graph.edges import graph_from_edges
 from ua_statute_platform.ranking.blend import Blend
 from ua_statute_platform.ranking.catalogue import BUILT_IN
@@ -16,10 +17,9 @@ from ua_statute_platform.ranking.ease import Ease, ease_weights
 from ua_statute_platform.ranking.neighbours import NEAREST, TIME_SCALE, Neighbours
 from ua_statute_platform.ranking.network import Network
 from ua_statute_platform.ranking.ranker import Training
-from ua_statute_platform.settings import Settings
 
 GRAPH = graph_from_edges(edge_table(random_rows(0)))
-SETTINGS = Settings(min_citations=4)
+SETTINGS = EvaluationSettings(min_citations=4)
 
 
 def test_ease_is_each_article_s_ridge_regression_on_the_others():

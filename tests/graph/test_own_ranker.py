@@ -14,7 +14,6 @@ from ua_statute_platform.evaluation.edge_list import evaluate
 from ua_statute_platform.evaluation.protocols import PROTOCOLS
 from ua_statute_platform.intake.ingesting import ingest
 from ua_statute_platform.ranking.ranker import LinearRanker
-from ua_statute_platform.stages.graph import EVALUATION_METRICS_STAGE
 
 EDGES = edge_table(random_rows(0))
 FEW = {"min_citations": 4, "fixed_years": [2020, 2021]}
@@ -97,12 +96,12 @@ def test_the_command_finds_a_ranker_in_the_working_directory(example, monkeypatc
 
 def test_editing_a_ranker_makes_its_results_out_of_date(example, store):
     def built():
-        return build(store, EVALUATION_METRICS_STAGE, rankers="recent:RecentPairs", protocols="strict", min_citations=4)
+        return build(store, "evaluation_metrics", rankers="recent:RecentPairs", protocols="strict", min_citations=4)
 
     ingest(EDGES, store.home)
     built()
     before = store.summary("evaluation_metrics", 2020)["strict/recent:RecentPairs/mrr"]
     assert not built()
     example.write_text(EXAMPLE.replace("return contexts", "return -contexts"), "utf-8")
-    assert built() == {EVALUATION_METRICS_STAGE: [2020, 2021]}
+    assert built() == {"evaluation_metrics": [2020, 2021]}
     assert store.summary("evaluation_metrics", 2020)["strict/recent:RecentPairs/mrr"] < before

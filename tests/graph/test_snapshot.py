@@ -12,23 +12,23 @@ from ua_statute_platform.graph.articles import Article
 from ua_statute_platform.graph.counts import YearCounts, count_cocitations, weigh_cocitations
 from ua_statute_platform.graph.edges import graph_from_edges
 from ua_statute_platform.graph.hashing import stable_hashes
+from ua_statute_platform.graph.settings import SnapshotSettings
 from ua_statute_platform.graph.snapshot import sample_mask, take_snapshot
 from ua_statute_platform.graph.storage import decision_rows
-from ua_statute_platform.settings import Settings
 
 DAY = date(2020, 1, 1)
 
 
 def test_articles_are_chosen_before_decisions_and_only_once():
     graph = graph_of([[0, 1, 2], [0, 1, 2, 5], [3, 4], [0, 3], [0, 1, 2, 3, 6], [6]], 7)
-    snapshot = take_snapshot(graph, Settings(min_citations=2, max_cited=4))
+    snapshot = take_snapshot(graph, SnapshotSettings(min_citations=2, max_cited=4))
     assert [int(article.number) for article in snapshot.articles] == [0, 1, 2, 3, 6]
     assert snapshot.ids.to_pylist() == ["0", "1"]
     assert snapshot.degrees.tolist() == [2, 2, 2, 0, 0]
 
 
 def test_the_most_cited_articles_are_kept_with_ties_by_name():
-    snapshot = take_snapshot(graph_of([[4, 1, 2, 3], [4, 0]], 5), Settings(min_citations=1, max_articles=3))
+    snapshot = take_snapshot(graph_of([[4, 1, 2, 3], [4, 0]], 5), SnapshotSettings(min_citations=1, max_articles=3))
     assert [int(article.number) for article in snapshot.articles] == [0, 1, 4]
 
 
@@ -94,4 +94,4 @@ def test_counts_are_the_product_of_the_matrix_with_itself(dense_up_to, monkeypat
 
 @pytest.mark.parametrize(("stated", "rate", "used"), [(50, 1, 50), (50, 0.5, 25), (50, 0.001, 5), (2, 0.1, 2)])
 def test_min_citations_follows_the_sampling_rate_down_to_a_floor(stated, rate, used):
-    assert Settings(min_citations=stated).for_sample(rate).min_citations == used
+    assert SnapshotSettings(min_citations=stated).for_sample(rate).min_citations == used

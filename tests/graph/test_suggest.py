@@ -8,14 +8,11 @@ from tests.driving import build, ua_statute
 from ua_statute_platform.errors import InputError
 from ua_statute_platform.graph.articles import Article
 from ua_statute_platform.intake.ingesting import ingest
-from ua_statute_platform.stages.statutes import STATUTE_ARTICLES_STAGE
-from ua_statute_platform.stages.suggest import SUGGESTION_MODEL_STAGE
-from ua_statute_platform.stages.text import SIMILAR_DECISIONS_STAGE
 from ua_statute_platform.store.home import Home
 from ua_statute_platform.store.store import Store
-from ua_statute_platform.store.tables.suggestions import SUGGESTION_MODEL
 from ua_statute_platform.suggestion.naming import listed_articles
 from ua_statute_platform.suggestion.suggesting import suggest
+from ua_statute_platform.suggestion.tables import SUGGESTION_MODEL
 
 PRACTICE = {
     2016: [["ЦК 526", "ЦК 625", "ЦПК 88"]],
@@ -47,7 +44,7 @@ def home(tmp_path_factory):
         pa.table({"code": ["ЦПК"], "edition": ["2024-01-01"], "article": ["141"], "title": ["Витрати"], "text": ["…"]}),
         store.home,
     )
-    build(store, SUGGESTION_MODEL_STAGE, STATUTE_ARTICLES_STAGE)
+    build(store, "suggestion_model", "statute_articles")
     return store.home.root
 
 
@@ -118,7 +115,7 @@ def test_a_draft_that_cites_nothing_is_answered_from_similar_decisions(home, sto
     }
     rows = [{"doc_id": i, "adjudication_date": "2024-03-01", "text": text} for text, ids in texts.items() for i in ids]
     ingest(pa.Table.from_pylist(rows), store.home)
-    build(store, SUGGESTION_MODEL_STAGE, SIMILAR_DECISIONS_STAGE, min_citations=2)
+    build(store, "suggestion_model", "similar_decisions", min_citations=2)
     found = suggest("Обвинувачений вчинив крадіжку чужого майна", top=2, home=store.home.root)
     assert sorted(names(found)) == ["КК 185", "КК 65"]
     assert set(found["basis"].to_pylist()) == {"similar_decisions"}
@@ -129,11 +126,11 @@ def test_only_the_models_whose_years_changed_are_refitted(store):
     with pytest.raises(InputError, match="no model"):
         suggest(articles="ЦК 526", home=store.home.root)
     ingest(edges(PRACTICE), store.home)
-    build(store, SUGGESTION_MODEL_STAGE)
+    build(store, "suggestion_model")
     before = {file.stat().st_ino for file in store.files(SUGGESTION_MODEL)}
     assert names(suggest(articles="КК 185", date="2024-01-01", home=store.home.root)) == ["КК 65"]
     ingest(edges({2023: [["КК 185", "КК 75"]]}), store.home)
-    build(store, SUGGESTION_MODEL_STAGE)
+    build(store, "suggestion_model")
     assert [file.name[:4] for file in store.files(SUGGESTION_MODEL) if file.stat().st_ino in before] == ["2016"]
     assert names(suggest(articles="КК 185", date="2024-01-01", home=store.home.root)) == ["КК 65", "КК 75"]
 

@@ -10,7 +10,7 @@ from itertools import count
 from tests.driving import build
 from ua_statute_platform.intake import ledger, transaction
 from ua_statute_platform.intake.ingesting import ingest
-from ua_statute_platform.stages.citations import CITATIONS_STAGE
+from ua_statute_platform.store.building import OutdatedInputError
 from ua_statute_platform.store.home import Home
 from ua_statute_platform.store.store import Store
 
@@ -23,7 +23,15 @@ def work(root, files):
     ledger.SEGMENT_ROWS, transaction.COMMIT_ROWS, transaction.BATCH_BYTES = 16, 20, 2000
     if files:
         ingest(files, root)
-    build(Store(Home.locate(root)), CITATIONS_STAGE, first_year=2019)
+    build(Store(Home.locate(root)), "citations", first_year=2019)
+
+
+def work_beside_others(root, files):
+    """Starts again, as `run` does, when another process has replaced an input in mid-build."""
+    try:
+        work(root, files)
+    except OutdatedInputError:
+        work_beside_others(root, [])
 
 
 def disturbed(root, files, moment, trouble, steps):

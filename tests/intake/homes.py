@@ -6,9 +6,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from tests.driving import build
-from ua_statute_platform.stages.citations import CITATIONS_STAGE
-from ua_statute_platform.stages.decisions import RAW_DECISIONS_STAGE
-from ua_statute_platform.store.tables.citations import CITATIONS
+from ua_statute_platform.extraction.tables import CITATIONS
+from ua_statute_platform.orchestration.pipeline import load_pipeline
 
 DUMP_COLUMNS = ["doc_id", "cause_num", "adjudication_date", "receipt_date", "doc_url", "status", "date_publ"]
 
@@ -53,12 +52,12 @@ def counts(report):
 
 
 def cited(store):
-    build(store, CITATIONS_STAGE)
+    build(store, "citations")
     return sorted((row["year"], row["doc_id"], row["article"]) for row in store.read_all(CITATIONS).to_pylist())
 
 
 def every_table(store):
-    tables = [*RAW_DECISIONS_STAGE.tables, *CITATIONS_STAGE.tables]
+    tables = [*load_pipeline()["raw_decisions"].tables, *load_pipeline()["citations"].tables]
     return {each.name: sorted(map(str, store.read_all(each).to_pylist())) for each in tables}
 
 

@@ -9,10 +9,9 @@ from types import SimpleNamespace
 import pytest
 
 from tests.driving import build
-from tests.intake.disturbing import FULL_DISK, disturbed, work
+from tests.intake.disturbing import FULL_DISK, disturbed, work, work_beside_others
 from tests.intake.homes import decision, dump_text, every_table, files_holding, json_lines, listing, withdrawal
 from ua_statute_platform.intake.ingesting import ingest
-from ua_statute_platform.stages.citations import CITATIONS_STAGE
 from ua_statute_platform.store.home import Home
 from ua_statute_platform.store.store import Store
 
@@ -36,7 +35,7 @@ def scene(tmp_path_factory):
     folder = tmp_path_factory.mktemp("scene")
     old = [decision(n, f"{2019 + n % 2}-05-05", 1 + n) for n in range(30)] + [decision(3, "soon")]
     ingest(json_lines(folder / "old.jsonl", *old), folder / "before")
-    build(Store(Home.locate(folder / "before")), CITATIONS_STAGE)
+    build(Store(Home.locate(folder / "before")), "citations")
     (folder / "documents.csv").write_text(dump_text(withdrawal(3), withdrawal(41), listing(4, "2020-01-01")))
     (folder / "edges.csv").write_text("decision_id,year,code,article\n90,2020,ЦК,1\n90,2020,ЦК,2\n", "utf-8")
     new = json_lines(folder / "new.jsonl", *(decision(n, article=100 + n) for n in range(25, 50)), decision(41, "soon"))
@@ -51,7 +50,7 @@ def scene(tmp_path_factory):
 def assert_recovers(root, scene):
     store = Store(Home.locate(root))
     ingest(scene.files, root)
-    build(store, CITATIONS_STAGE, first_year=2019)
+    build(store, "citations", first_year=2019)
     assert every_table(store) == scene.expected
     assert not [file for words in ("Справа 3.", "Справа 41.") for file in files_holding(store.home, words)]
 
@@ -73,7 +72,9 @@ def test_a_full_disk(scene, tmp_path, share):
 
 def test_two_ingests_and_two_builds_at_once(scene, tmp_path):
     root = shutil.copytree(scene.before, tmp_path / "home")
-    processes = [PROCESSES.Process(target=work, args=(root, files)) for files in (scene.files, [], scene.files, [])]
+    processes = [
+        PROCESSES.Process(target=work_beside_others, args=(root, files)) for files in (scene.files, [], scene.files, [])
+    ]
     for process in processes:
         process.start()
     for process in processes:

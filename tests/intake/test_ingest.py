@@ -12,15 +12,13 @@ import pytest
 from tests.driving import build, ua_statute
 from tests.intake.homes import cited, counts, decision, dump_text, every_table, json_lines, listing, table, withdrawal
 from ua_statute_platform.errors import InputError
+from ua_statute_platform.extraction.tables import CITATIONS
 from ua_statute_platform.intake import edge_lists
 from ua_statute_platform.intake.ingesting import IncompleteIngestError, ingest, mark_sampled
 from ua_statute_platform.intake.manifest import Manifest
-from ua_statute_platform.sources import tables
-from ua_statute_platform.stages.citations import CITATIONS_STAGE
-from ua_statute_platform.stages.decisions import RAW_DECISIONS_STAGE
+from ua_statute_platform.sources import tabular
 from ua_statute_platform.store.home import Home
 from ua_statute_platform.store.store import Store
-from ua_statute_platform.store.tables.citations import CITATIONS
 
 
 def zipped(path, members):
@@ -57,7 +55,7 @@ def test_a_dump_and_texts_named_by_id(tmp_path):
 
 
 def test_a_decisions_edges_are_gathered_across_chunks_and_files(store, tmp_path, monkeypatch):
-    monkeypatch.setattr(tables, "CHUNK_ROWS", 2)
+    monkeypatch.setattr(tabular, "CHUNK_ROWS", 2)
     monkeypatch.setattr(edge_lists, "_DECISIONS_AT_A_TIME", 1)
     first = edges(*((doc_id, "2020-01-01", "GG", article) for article in "122" for doc_id in (1, 2)))
     second = edges((1, "2020-01-01", "GG", "3"), (2, "2021-01-01", "GG", "4"))
@@ -75,7 +73,7 @@ def test_edges_follow_the_date_that_a_dump_gives_and_never_replace_a_text(store)
     assert cited(store) == [(2017, "1", "88"), (2020, "2", "625")]
     assert store.read(CITATIONS, 2017)["edition"].to_pylist() == ["2004"]
     ingest(table(listing(1, "2017-12-20")), store.home)
-    build(store, CITATIONS_STAGE)
+    build(store, "citations")
     assert store.read(CITATIONS, 2017)["edition"].to_pylist() == ["2017"]
 
 
@@ -83,13 +81,13 @@ def test_a_refresh_extracts_only_what_is_new_and_equals_a_rebuild(store, tmp_pat
     old = table(*(decision(n, f"{2019 + n % 2}-05-05", 1 + n % 50) for n in range(200)))
     new = table(decision(1000, article=7), decision(1001, article=8))
     ingest(old, store.home)
-    build(store, CITATIONS_STAGE)
+    build(store, "citations")
     ingest(new, store.home)
-    assert build(store, CITATIONS_STAGE) == {RAW_DECISIONS_STAGE: [2020], CITATIONS_STAGE: [2020]}
+    assert build(store, "citations") == {"raw_decisions": [2020], "citations": [2020]}
     assert store.summary("citations", 2020)["newly_extracted"] == 2
     rebuilt = Store(Home.create(tmp_path / "rebuilt"))
     ingest([new, old], rebuilt.home)
-    build(rebuilt, CITATIONS_STAGE)
+    build(rebuilt, "citations")
     assert every_table(store) == every_table(rebuilt)
 
 
@@ -97,13 +95,13 @@ def test_changes_within_a_batch_extract_only_the_decisions_changed(store, tmp_pa
     old = table(*(decision(n, "2017-01-01", text=f"ст. {n} ЦПК України, ст. 5 Абв") for n in range(1, 50)))
     changes = table(withdrawal(1), decision(2, "2017-02-02"), listing(3, "2017-12-20"), listing(4, "2018-01-01"))
     ingest(old, store.home)
-    build(store, CITATIONS_STAGE)
+    build(store, "citations")
     ingest(changes, store.home)
-    build(store, CITATIONS_STAGE)
+    build(store, "citations")
     assert [store.summary("citations", year)["newly_extracted"] for year in (2017, 2018)] == [2, 1]
     rebuilt = Store(Home.create(tmp_path / "rebuilt"))
     ingest([old, changes], rebuilt.home)
-    build(rebuilt, CITATIONS_STAGE)
+    build(rebuilt, "citations")
     assert every_table(store) == every_table(rebuilt)
 
 
@@ -122,12 +120,12 @@ def test_memory_follows_a_batch_and_not_the_stream(store, monkeypatch):
     assert held[-1] - held[0] < 30 << 20
 
 
-def test_a_year_that_loses_its_last_decision_is_emptied(store):
+def test_a_year_that_loses_its_last_decision_is_removed(store):
     ingest(table(decision(1)), store.home)
     assert cited(store)
     ingest(table(withdrawal(1)), store.home)
     assert cited(store) == []
-    assert store.summary("raw_decisions", 2020)["note"] == "no decisions"
+    assert store.keys(CITATIONS) == [] and store.receipt("raw_decisions", 2020) is None
 
 
 def test_a_sampled_year_keeps_only_its_sample(store):

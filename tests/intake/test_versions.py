@@ -13,10 +13,9 @@ from ua_statute_platform.intake import ledger, transaction
 from ua_statute_platform.intake.holdings import listed_decisions, read_texts
 from ua_statute_platform.intake.ingesting import ingest
 from ua_statute_platform.intake.manifest import Holdings, Manifest
-from ua_statute_platform.stages.citations import CITATIONS_STAGE
+from ua_statute_platform.intake.tables import RAW_DECISIONS
 from ua_statute_platform.store.home import Home
 from ua_statute_platform.store.store import Store
-from ua_statute_platform.store.tables.decisions import RAW_DECISIONS
 
 
 def bare(doc_id, article, **more):
@@ -92,7 +91,7 @@ def test_the_same_file_again_changes_no_file_and_makes_no_year_stale(store, tmp_
     before = {each: each.read_bytes() for each in store.home.intake.rglob("*.*")}
     assert counts(ingest(file, store.home)) == {"unchanged": 4, "rejected": 1}
     assert {each: each.read_bytes() for each in store.home.intake.rglob("*.*")} == before
-    assert build(store, CITATIONS_STAGE) == {}
+    assert build(store, "citations") == {}
     assert Manifest.load(store.home).years() == {211: Holdings(1, 1), 2020: Holdings(1, 1)}
 
 

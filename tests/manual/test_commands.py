@@ -25,7 +25,8 @@ from tests.stand_in.register import Register
 from tests.stand_in.server import Server
 from ua_statute_platform import export
 from ua_statute_platform.cli import app
-from ua_statute_platform.settings import Settings
+from ua_statute_platform.fetching.settings import FetchSettings
+from ua_statute_platform.store.configuration import Settings
 from ua_statute_platform.store.home import HOME_VARIABLE, Home
 from ua_statute_platform.synthetic.corpus import Corpus
 from ua_statute_platform.synthetic.tables import decisions, write_edges
@@ -109,7 +110,7 @@ def carry_out(line):
     if words[0] != "ua-statute":
         return subprocess.run(line, shell=True, check=True, capture_output=True, text=True).stdout
     if words[1] == "fetch":
-        settings = Home.existing().settings()
+        settings = Home.existing().settings().of(FetchSettings)
         assert "--home" not in words
         assert all("//127.0.0.1:" in url for url in (settings.portal_url, settings.register_url, settings.rada_url))
     result = CliRunner().invoke(app, words[1:], catch_exceptions=False)
@@ -150,7 +151,7 @@ def test_a_page_runs(after_readme, page):
         elif kind == "json":
             assert block == printed
         elif kind == "toml":
-            Settings.model_validate(tomllib.loads(block))
+            Settings(tomllib.loads(block))
 
 
 def test_the_manuals_own_ranker_reaches_mlflow(after_readme):

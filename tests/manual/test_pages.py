@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 
 import pytest
-from ua_statute_platform.checks import SUITES
 
 from docs.reference import pages
-from ua_statute_platform.settings import Settings
+from ua_statute_platform.orchestration.pipeline import load_pipeline, suites_of
+from ua_statute_platform.store.configuration import setting_fields
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -26,7 +26,7 @@ def test_links_settings_and_benchmarks_exist(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
-    assert set(re.findall(r"--set ([a-z_0-9]+)=", text)) <= set(Settings.model_fields)
+    assert set(re.findall(r"--set ([a-z_0-9]+)=", text)) <= set(setting_fields())
     assert all((ROOT / "benchmarks" / f"{name}.py").exists() for name in re.findall(r"-m benchmarks\.(\w+)", text))
 
 
@@ -35,4 +35,5 @@ def test_the_readme_lists_every_page():
 
 
 def test_every_check_is_described():
-    assert all(f"`{suite.name}`" in (ROOT / "docs" / "operating.md").read_text() for suite in SUITES)
+    suites = [suite for recipe in load_pipeline().values() for suite in suites_of(recipe)]
+    assert all(f"`{suite.name}`" in (ROOT / "docs" / "operating.md").read_text() for suite in suites)

@@ -6,9 +6,9 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from ua_statute_platform.checks import SUITES
 
-from ua_statute_platform.orchestration.suites import Partition
+from ua_statute_platform.orchestration.pipeline import load_pipeline, suites_of
+from ua_statute_platform.orchestration.suites import CheckedPartition
 
 
 def with_first(rows, name, value):
@@ -35,12 +35,12 @@ SPOILED = [
 
 @pytest.mark.parametrize(("asset", "check", "spoil"), SPOILED)
 def test_a_suite_finds_its_fault(built, tmp_path, asset, check, spoil):
-    suite = next(suite for suite in SUITES if (suite.stage.name, suite.name) == (asset, check))
-    main = suite.stage.tables[0]
+    suite = next(suite for suite in suites_of(load_pipeline()[asset]) if suite.name == check)
+    main = load_pipeline()[asset].tables[0]
     pq.write_table(spoil(built.read(main, 2020)), tmp_path / "spoiled.parquet")
 
     def passes(files):
-        partition = Partition(built, built.home.settings(), 2020, duckdb.connect(), files)
+        partition = CheckedPartition(built, built.home.settings(), 2020, duckdb.connect(), files)
         return suite.validate(2020, suite.profile(partition)).passed
 
     assert passes(lambda table: built.files(table, 2020))

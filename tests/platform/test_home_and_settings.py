@@ -1,14 +1,17 @@
 import pytest
 
 from ua_statute_platform.errors import InputError
-from ua_statute_platform.settings import Settings, parse_assignments
+from ua_statute_platform.evaluation.settings import EvaluationSettings
+from ua_statute_platform.store.configuration import parse_assignments, settings_groups
 from ua_statute_platform.store.home import Home
+from ua_statute_platform.store.settings import YearSettings
 
 
 def test_an_override_goes_before_the_file_and_the_file_before_the_default(store):
     store.home.settings_file.write_text("min_citations = 7\nfirst_year = 2010\n", "utf-8-sig")
     settings = store.home.settings(parse_assignments(["first_year=2012", "rankers=degree, random"]))
-    assert (settings.min_citations, settings.first_year, settings.rankers) == (7, 2012, ("degree", "random"))
+    assert (settings.of(EvaluationSettings).min_citations, settings.of(YearSettings).first_year) == (7, 2012)
+    assert settings.of(EvaluationSettings).rankers == ("degree", "random")
 
 
 @pytest.mark.parametrize(
@@ -32,7 +35,7 @@ def test_a_broken_settings_file_is_named(store):
 
 
 def test_no_two_groups_share_a_name():
-    names = [name for group in Settings.__bases__ for name in group.__annotations__]
+    names = [name for group in settings_groups() for name in group.__annotations__]
     assert len(names) == len(set(names))
 
 

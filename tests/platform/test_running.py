@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-from dataclasses import replace
 from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
@@ -12,27 +11,22 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from ua_statute_platform.checks.decisions import dates_inside_year
 
 from tests.driving import build, ua_statute
 from tests.platform.corpus import CORPUS, SPINE
+from ua_statute_platform import intake
 from ua_statute_platform.errors import InputError
 from ua_statute_platform.intake.ingesting import ingest
+from ua_statute_platform.intake.tables import RAW_DECISIONS
 from ua_statute_platform.orchestration.definitions import build_definitions
 from ua_statute_platform.orchestration.instance import open_instance
-from ua_statute_platform.orchestration.pipeline import STAGES
 from ua_statute_platform.orchestration.running import run
-from ua_statute_platform.orchestration.stage_assets import StageAsset
 from ua_statute_platform.orchestration.status import status
-from ua_statute_platform.orchestration.suites import Suite
+from ua_statute_platform.orchestration.tags import FORCE_TAG
 from ua_statute_platform.reporting.curves import EXPERIMENT
 from ua_statute_platform.reporting.exports import export
 from ua_statute_platform.reporting.tracking_store import open_client
-from ua_statute_platform.settings.platform import running_year
-from ua_statute_platform.stages.decisions import RAW_DECISIONS_STAGE
-from ua_statute_platform.stages.graph import EVALUATION_METRICS_STAGE
-from ua_statute_platform.store.tables.decisions import RAW_DECISIONS
-from ua_statute_platform.store.tables.graph import COCITATION_MATRIX
+from ua_statute_platform.store.settings import running_year
 from ua_statute_platform.synthetic.corpus import Corpus
 from ua_statute_platform.synthetic.tables import decisions
 
@@ -52,11 +46,12 @@ def mlflow_runs(store):
     return client, client.search_runs([client.get_experiment_by_name(EXPERIMENT).experiment_id])
 
 
-def test_every_stage_is_an_asset_with_a_partition_for_each_year(tmp_path):
+def test_the_definitions_load_with_a_partition_for_each_of_the_homes_years(tmp_path):
     definitions = build_definitions(tmp_path, {"first_year": 1998})
     dg.Definitions.validate_loadable(definitions)
     graph = definitions.resolve_asset_graph()
-    assert {key.to_user_string() for key in graph.get_all_asset_keys()} == {stage.name for stage in STAGES}
+    assert graph.get(dg.AssetKey("raw_decisions")).parent_keys == {dg.AssetKey("intake")}
+    assert graph.get(dg.AssetKey("intake")).is_external
     years = graph.get(dg.AssetKey("citations")).partitions_def
     assert years.get_partition_keys() == [str(year) for year in range(1998, running_year() + 1)]
     next_new_year = datetime(running_year() + 1, 1, 1, 0, 1, tzinfo=ZoneInfo("Europe/Kyiv"))
@@ -128,37 +123,25 @@ def test_one_changed_year_is_redone_alone_and_renews_other_verdicts(moved):
 
 
 def test_adding_a_ranker_logs_only_that_ranker(moved):
-    build(moved, EVALUATION_METRICS_STAGE, rankers="adamic_adar,degree,random")
+    build(moved, "evaluation_metrics", rankers="adamic_adar,degree,random")
     run(moved.home.root, select="mlflow_runs", settings={"rankers": "adamic_adar,degree,random"})
     assert sorted(each.data.params["ranker"] for each in mlflow_runs(moved)[1]) == sorted(
         ["adamic_adar", "degree", "random"] * 2
     )
 
 
-def test_a_failed_blocking_check_stops_the_assets_after_it(moved):
-    file = moved.files(COCITATION_MATRIX, 2020)[0]
-    pq.write_table(pq.ParquetFile(file).read().slice(1), file)
-    job = build_definitions(moved.home.root).resolve_job_def("by_year")
-    selection = [dg.AssetKey("cocitation_matrix"), dg.AssetKey("evaluation_metrics")]
-    result = job.execute_in_process(partition_key="2020", asset_selection=selection, raise_on_error=False)
-    assert [each.check_name for each in result.get_asset_check_evaluations() if not each.passed] == ["symmetric"]
-    assert not result.asset_materializations_for_node("evaluation_metrics")
-    assert "FAILED: symmetric" in status(moved.home.root).to_pandas().set_index("year").checks[2020]
-
-
-def test_a_draft_that_fails_a_check_is_not_published(moved):
-    def misdated(work):
-        work.draft.write(RAW_DECISIONS, work.store.read(RAW_DECISIONS, 2021))
-        return {}
-
+def test_a_draft_that_fails_a_check_is_not_published_and_stops_the_assets_after_it(moved, monkeypatch):
     before = moved.read(RAW_DECISIONS, 2020)
-    faulty = replace(RAW_DECISIONS_STAGE, build=misdated, version="faulty")
-    asset = StageAsset(faulty, "decisions", set()).define(moved.home.settings(), [Suite(faulty, dates_inside_year)])
-    resources = build_definitions(moved.home.root).resources
-    result = dg.materialize([asset], partition_key="2020", resources=resources, raise_on_error=False)
-    assert [each.passed for each in result.get_asset_check_evaluations()] == [False]
-    assert not result.success
+    monkeypatch.setattr(intake, "decision_rows", lambda build: moved.read(RAW_DECISIONS, 2021))
+    job = build_definitions(moved.home.root).resolve_job_def("by_year")
+    selection, force = [dg.AssetKey("raw_decisions"), dg.AssetKey("citations")], {FORCE_TAG: "raw_decisions"}
+    result = job.execute_in_process(partition_key="2020", asset_selection=selection, raise_on_error=False, tags=force)
+    assert [each.check_name for each in result.get_asset_check_evaluations() if not each.passed] == [
+        "dates_inside_year"
+    ]
+    assert not result.success and not result.get_asset_materialization_events()
     assert moved.read(RAW_DECISIONS, 2020) == before
+    assert "FAILED: dates_inside_year" in status(moved.home.root).to_pandas().set_index("year").checks[2020]
 
 
 def test_a_small_year_says_so_and_the_running_year_is_not_judged_on_volume(moved):

@@ -10,8 +10,8 @@ from ua_statute_platform.qa import endpoint
 from ua_statute_platform.qa.answering import fitted, prompt, verdict
 from ua_statute_platform.qa.benchmark import qa
 from ua_statute_platform.qa.language_model import LanguageModel
-from ua_statute_platform.settings import Settings, load_settings
-from ua_statute_platform.settings.housing import KEY_VARIABLE
+from ua_statute_platform.qa.settings import KEY_VARIABLE, HousingSettings
+from ua_statute_platform.store.configuration import load_settings
 
 KEY = "sk-made-up-for-this-test"
 
@@ -20,7 +20,7 @@ KEY = "sk-made-up-for-this-test"
 def model(chat, tmp_path, monkeypatch):
     monkeypatch.setenv(KEY_VARIABLE, f"{KEY}\n")
     monkeypatch.setattr(endpoint, "FIRST_PAUSE_SECONDS", 0)
-    return LanguageModel.from_settings(Settings(**chat.settings), tmp_path / "cache")
+    return LanguageModel.from_settings(HousingSettings(**chat.settings), tmp_path / "cache")
 
 
 @pytest.mark.parametrize(
@@ -97,7 +97,7 @@ def test_an_address_with_a_secret_is_refused_unprinted(url):
 
 
 def test_a_real_local_model_replies(tmp_path):
-    model = LanguageModel.from_settings(Settings(language_model="google/flan-t5-small"), tmp_path)
+    model = LanguageModel.from_settings(HousingSettings(language_model="google/flan-t5-small"), tmp_path)
     try:
         replies = model.replies([prompt("ohio", "Is rent due?", ["Rent is due."]), "Translate to German: house"], 8)
     except InputError as error:

@@ -10,7 +10,7 @@ import pytest
 from ua_statute_platform.errors import InputError
 from ua_statute_platform.qa.benchmark import qa
 from ua_statute_platform.qa.questions import read_questions
-from ua_statute_platform.settings import Settings
+from ua_statute_platform.qa.settings import HousingSettings
 
 
 def lines(questions):
@@ -36,8 +36,8 @@ def shouted(questions):
 )
 def test_questions_read_alike_however_saved(tmp_path, questions, name, save):
     save(tmp_path / name, questions)
-    read = read_questions(tmp_path / name, Settings())
-    assert read == read_questions(pd.DataFrame(questions), Settings())
+    read = read_questions(tmp_path / name, HousingSettings())
+    assert read == read_questions(pd.DataFrame(questions), HousingSettings())
     assert read.to_pylist()[1].items() >= {"state": "ohio", "answer": "Yes", "gold": [103, 104]}.items()
 
 

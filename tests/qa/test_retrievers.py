@@ -9,8 +9,7 @@ from ua_statute_platform.qa import scoring
 from ua_statute_platform.qa.benchmark import qa
 from ua_statute_platform.qa.corpus import Corpus
 from ua_statute_platform.qa.retrievers import RETRIEVERS
-from ua_statute_platform.settings import Settings
-from ua_statute_platform.settings.housing import RetrieverName
+from ua_statute_platform.qa.settings import HousingSettings, RetrieverName
 from ua_statute_platform.text.encoder import Encoder
 
 table = pa.Table.from_pylist
@@ -41,7 +40,7 @@ def test_only_matching_passages_of_the_own_state_are_found(folder):
 
 def test_sections_are_read_in_the_codes_order():
     paths = ["Title 10 > § 2", "Title 9 > § 10", "Title 9 > § 9.10", "Title 9 > § 9.2"]
-    corpus = Corpus(pa.table({"path": paths, "citation": [""] * 4}), Settings())
+    corpus = Corpus(pa.table({"path": paths, "citation": [""] * 4}), HousingSettings())
     assert corpus.reading_order.tolist() == [3, 2, 1, 0]
 
 

@@ -7,7 +7,6 @@ from tests.stand_in.formats import as_act
 from ua_statute_platform.errors import InputError
 from ua_statute_platform.fetching.codes import fetch_codes
 from ua_statute_platform.intake.article_texts import ArticleTexts
-from ua_statute_platform.stages.statutes import STATUTE_ARTICLES_STAGE
 
 DAYS = ["19911106", "20160301", "20160901", "20170301", "20171215", "20230101", "29990101"]
 
@@ -22,7 +21,7 @@ def acts(rada):
 
 
 def looked_up(store, edition, day):
-    build(store, STATUTE_ARTICLES_STAGE)
+    build(store, "statute_articles")
     return ArticleTexts(store).find("ГПК", edition, "4", day)[1:]
 
 

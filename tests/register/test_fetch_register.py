@@ -9,16 +9,16 @@ from tests.driving import build, ua_statute
 from tests.stand_in.server import BLOCKS, FAULTS, Reply, Server
 from ua_statute_platform.cli.years import parse_years
 from ua_statute_platform.errors import InputError
+from ua_statute_platform.extraction.tables import CITATIONS
 from ua_statute_platform.fetching import history
 from ua_statute_platform.fetching.dumps import fetch_register
 from ua_statute_platform.fetching.refresh import refresh_register
+from ua_statute_platform.fetching.settings import FetchSettings
 from ua_statute_platform.fetching.texts import fetch_texts
 from ua_statute_platform.intake.holdings import read_texts
 from ua_statute_platform.intake.ingesting import ingest
-from ua_statute_platform.stages.citations import CITATIONS_STAGE
 from ua_statute_platform.store.home import Home
 from ua_statute_platform.store.store import Store
-from ua_statute_platform.store.tables.citations import CITATIONS
 
 
 def decisions(ids, year=2020):
@@ -29,7 +29,7 @@ def decisions(ids, year=2020):
 
 
 def cited_ids(store, year=2020):
-    build(store, CITATIONS_STAGE)
+    build(store, "citations")
     return {int(each) for each in store.read(CITATIONS, year)["doc_id"].to_pylist()}
 
 
@@ -67,7 +67,7 @@ def test_a_misbehaving_register_gives_the_citations_of_direct_ingestion(
     ingest([source], direct.home)
     citations = []
     for each in (store, direct):
-        build(each, CITATIONS_STAGE, first_year=2006)
+        build(each, "citations", first_year=2006)
         # Offsets may differ, since HTML does not keep runs of blanks.
         table = each.read_all(CITATIONS).sort_by([("doc_id", "ascending"), ("start", "ascending")])
         citations.append(table.drop_columns(["start", "end"]).to_pylist())
@@ -85,7 +85,7 @@ def test_a_dump_goes_on_from_where_it_was_cut_within_a_call_and_across_calls(reg
     server.plan = lambda path, nth: "cut" if path.endswith(".zip") and len(server.seen) < 9 else None
     assert fetch_register([2020], home).added.tolist() == [1999]
     starts = [int(seen.headers["Range"][6:-1]) for seen in server.seen[1:]]
-    assert len(starts) > store.home.settings().fetch_attempts and starts == sorted(set(starts))
+    assert len(starts) > store.home.settings().of(FetchSettings).fetch_attempts and starts == sorted(set(starts))
     assert fetch_register([2020], home).dump.tolist() == ["unchanged"]
 
 
@@ -138,7 +138,7 @@ def test_a_block_stops_at_once_and_what_arrived_is_kept_as_a_sample(listed, serv
     server.plan = lambda path, nth: block if len(text_requests(server)) >= 10 else None
     with pytest.raises(InputError, match=block):
         fetch_texts(home=home)
-    assert len(text_requests(server)) <= 10 + store.home.settings().fetch_connections
+    assert len(text_requests(server)) <= 10 + store.home.settings().of(FetchSettings).fetch_connections
     assert len(cited_ids(store)) == 10
     assert store.summary("raw_decisions", 2020)["sampling_rate"] == 0.25
     server.plan = lambda path, nth: None

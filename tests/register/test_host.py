@@ -7,7 +7,7 @@ import pytest
 
 from tests.stand_in.server import Reply, Server
 from ua_statute_platform.fetching.host import Host, StoppedError, UnavailableError
-from ua_statute_platform.settings.fetch import FetchSettings
+from ua_statute_platform.fetching.settings import FetchSettings
 
 
 @pytest.fixture

@@ -11,12 +11,11 @@ from ua_statute_platform.codes.names import find_edition
 from ua_statute_platform.errors import InputError
 from ua_statute_platform.intake.article_texts import ArticleTexts
 from ua_statute_platform.intake.ingesting import ingest
+from ua_statute_platform.intake.tables import STATUTE_ARTICLES
 from ua_statute_platform.sources.act_articles import split_articles
 from ua_statute_platform.sources.acts import read_act
-from ua_statute_platform.stages.statutes import STATUTE_ARTICLES_STAGE
 from ua_statute_platform.store.home import Home
 from ua_statute_platform.store.store import Store
-from ua_statute_platform.store.tables.statutes import STATUTE_ARTICLES
 
 ACT = """КОДЕКС УКРАЇНИ
 ПРО АДМІНІСТРАТИВНІ ПРАВОПОРУШЕННЯ
@@ -63,7 +62,7 @@ def table(rows):
 
 def published(store, source):
     ingest(source, store.home.root)
-    build(store, STATUTE_ARTICLES_STAGE)
+    build(store, "statute_articles")
     return store.read(STATUTE_ARTICLES).to_pandas()
 
 
@@ -171,12 +170,12 @@ def test_the_order_of_ingestion_is_immaterial_and_a_repeat_changes_nothing(store
         ingest(table([row]), other.home.root)
     pd.testing.assert_frame_equal(published(store, table(WORDINGS)), published(other, table(WORDINGS[:1])))
     ingest(table(WORDINGS), store.home.root)
-    assert not build(store, STATUTE_ARTICLES_STAGE)
+    assert not build(store, "statute_articles")
 
 
 def test_a_correction_replaces_and_a_bad_row_is_counted(store):
     ingest(table(WORDINGS[:1]), store.home.root)
     bad = [("ЦК", "soon", "1", "x"), ("ЦК", "2012-07-01", None, "x"), ("ЦК", "2012-07-01", "2", " ")]
     assert ingest(table([("ЦК", "2012-07-01", "625", "mended"), *bad]), store.home.root).rejected == 3
-    build(store, STATUTE_ARTICLES_STAGE)
+    build(store, "statute_articles")
     assert store.read(STATUTE_ARTICLES)["text"].to_pylist() == ["mended"]

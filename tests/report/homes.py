@@ -7,7 +7,6 @@ import pyarrow.compute as pc
 
 from tests.driving import build
 from ua_statute_platform.intake.ingesting import ingest
-from ua_statute_platform.reporting.report_stage import REPORT_STAGE
 from ua_statute_platform.store.home import Home
 from ua_statute_platform.store.store import Store
 from ua_statute_platform.synthetic.corpus import Corpus
@@ -31,7 +30,7 @@ def new_home(path, first_year):
 
 def reported(store, rows):
     ingest(rows, store.home.root)
-    build(store, REPORT_STAGE)
+    build(store, "report")
     return store
 
 

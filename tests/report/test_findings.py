@@ -14,7 +14,7 @@ from ua_statute_platform.reporting.report.decay import decay_finding
 from ua_statute_platform.reporting.report.rankers import leader_finding
 from ua_statute_platform.reporting.report.sheet import fitted, text_width
 from ua_statute_platform.reporting.report.wording import year_ranges
-from ua_statute_platform.store.tables.study import DECAY_CONTROLS
+from ua_statute_platform.study.tables import DECAY_CONTROLS
 from ua_statute_platform.study.trends import compare_rankers, curve_trends
 
 YEARS = np.arange(2007, 2027)

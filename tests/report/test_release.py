@@ -12,7 +12,6 @@ from ua_statute_platform.errors import InputError
 from ua_statute_platform.intake.ingesting import ingest
 from ua_statute_platform.reporting import release
 from ua_statute_platform.reporting.release import export_release
-from ua_statute_platform.stages.graph import EVALUATION_METRICS_STAGE, SNAPSHOT_STAGE
 from ua_statute_platform.synthetic.corpus import Corpus
 from ua_statute_platform.synthetic.tables import decisions
 
@@ -68,7 +67,7 @@ def test_it_holds_no_text_and_follows_the_settings_of_the_run(tmp_path):
     store = new_home(tmp_path / "home", 2025)
     (rows,) = decisions(Corpus.plain(years=range(2024, 2025), decisions=100, articles=100))
     ingest(rows, store.home.root)
-    build(store, EVALUATION_METRICS_STAGE, min_citations=2, first_year=2024)
+    build(store, "evaluation_metrics", min_citations=2, first_year=2024)
     export_release(tmp_path / "out", store.home.root)
     values = {
         str(value)
@@ -111,7 +110,7 @@ def test_a_failure_midway_leaves_the_earlier_release(decaying, one_real_year, tm
 
 
 def test_results_that_are_not_of_the_snapshots_are_refused(movable, no_results, tmp_path):
-    build(movable, SNAPSHOT_STAGE, min_citations=5)
+    build(movable, "snapshot", min_citations=5)
     for store, why in ((movable, "results of 2024 are missing or out of date"), (no_results, "no year has results")):
         with pytest.raises(InputError, match=why):
             export_release(tmp_path / "out", store.home.root)

@@ -10,10 +10,10 @@ import pyarrow as pa
 import pytest
 
 from benchmarks.study_truth import SETTINGS, years_of
-from ua_statute_platform.store.tables.study import TRAINING_WINDOWS
 from ua_statute_platform.study.fixed_sets import evaluate_fixed_sets
 from ua_statute_platform.study.retraining import model_ageing, retraining_advice
 from ua_statute_platform.study.staleness import measure_staleness
+from ua_statute_platform.study.tables import TRAINING_WINDOWS
 from ua_statute_platform.study.years import ordinary, periods
 from ua_statute_platform.synthetic.corpus import Corpus
 

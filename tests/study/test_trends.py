@@ -3,8 +3,8 @@ import pyarrow as pa
 import pytest
 from scipy.stats import kendalltau, theilslopes, ttest_rel
 
-from ua_statute_platform.store.tables.study import DECAY_CONTROLS
 from ua_statute_platform.study.series import autoregressive, change_points, find_trend
+from ua_statute_platform.study.tables import DECAY_CONTROLS
 from ua_statute_platform.study.trends import compare_rankers, curve_trends, decay_survival
 
 YEARS = np.arange(2007, 2027)

@@ -19,7 +19,6 @@ from ua_statute_platform.intake.ingesting import ingest
 from ua_statute_platform.ranking.dense import PASSAGE_WORDS, passages
 from ua_statute_platform.ranking.lexical import PaperBm25, PhraseBm25
 from ua_statute_platform.ranking.wordings import COVERAGE, Wordings
-from ua_statute_platform.stages.statutes import STATUTE_ARTICLES_STAGE
 from ua_statute_platform.text.ukrainian import lemmas, read_lemmas
 
 DAY = np.array(["2020-06-01"], "datetime64[D]")
@@ -107,7 +106,7 @@ def test_the_papers_query_is_its_first_500_tokens_each_once_and_unstemmed():
 def test_a_decision_meets_the_wording_of_its_day(store):
     rows = {"code": ["ЦК"] * 2, "article": ["625"] * 2, "edition": ["2020-02-01", "2020-07-01"]}
     ingest(pa.table({**rows, "title": ["", ""], "text": ["старий", "новий"]}), store.home)
-    build(store, STATUTE_ARTICLES_STAGE)
+    build(store, "statute_articles")
     articles = [Article("ЦК", "2003", "625"), Article("ЦК", "2003", "626")]
     held = Wordings.during(ArticleTexts(store), articles, date(2020, 1, 1), date(2020, 12, 31))
     days = np.array(["2020-01-31", "2020-06-30", "2020-07-01"], "datetime64[D]")

@@ -34,7 +34,7 @@ def export(
 
     ending = output.suffix[1:].lower() if output else ""
     write = WRITERS[file_format or (ending if ending in WRITERS else Format.CSV)]
-    with stream_table(table, home) as batches:
+    with stream_table(table, home, say) as batches:
         if output is None:
             write(batches, sys.stdout.buffer)
             return

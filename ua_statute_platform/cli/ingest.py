@@ -57,9 +57,10 @@ def _show(report: "IngestReport", as_json: bool, error: str = "") -> None:
 def _show_what_no_year_uses(home: Path | None, assignments: list[str] | None) -> None:
     from ..intake.manifest import Manifest
     from ..store.home import Home
+    from ..store.settings import YearSettings
 
     found = Home.locate(home)
-    manifest, years = Manifest.load(found), found.settings(overrides(assignments)).years
+    manifest, years = Manifest.load(found), found.settings(overrides(assignments)).of(YearSettings).years
     held = manifest.years()
     if outside := sum(each.listed for year, each in held.items() if year not in years):
         say(f"kept but outside {years.start}-{years.stop - 1} (see first_year): {outside}")

@@ -16,6 +16,6 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of 
 
 
 def overrides(assignments: list[str] | None) -> dict[str, str | None]:
-    from ..settings import parse_assignments
+    from ..store.configuration import parse_assignments
 
     return parse_assignments(assignments or [])

@@ -16,12 +16,15 @@ from .years import YearsOption, parse_years
 if TYPE_CHECKING:
     import pyarrow as pa
 
+    from ..store.freshness import Freshness
+
 
 def run(
     years: YearsOption = None,
     select: Annotated[
         str | None, typer.Option(metavar="SELECTION", help="Assets in Dagster's syntax, as in +citations.")
     ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Build the selection again though it is current.")] = False,
     home: HomeOption = None,
     assignments: SetOption = None,
 ) -> None:
@@ -29,7 +32,9 @@ def run(
     from ..orchestration import running
 
     settings = overrides(assignments)
-    _build_and_tell(partial(running.run, home, parse_years(years), select, settings), home, settings)
+    _build_and_tell(
+        partial(running.run, home, parse_years(years), select, settings, force=force, warn=say), home, settings
+    )
 
 
 def demo(
@@ -41,39 +46,45 @@ def demo(
 ) -> None:
     """Run everything on a synthetic corpus of 2007-2026."""
     from ..orchestration import demo as demonstration
+    from ..orchestration import running
     from ..store.home import Home
 
     root = Home.locate(home, demonstration.DEMO_HOME).root
     say(f"Building the demo on synthetic decisions in {root}")
     settings = overrides(assignments)
-    _build_and_tell(partial(demonstration.demo, root, settings), root, settings)
+    demonstration.ingest_demo(root, settings)
+    _build_and_tell(partial(running.run, root, settings=settings), root, settings)
     say(f"Explore it with: ua-statute ui --home {shlex.quote(str(root))}")
 
 
 def _build_and_tell(build: Callable[[], "pa.Table"], home: Path | None, settings: dict[str, str | None]) -> None:
-    from ..orchestration.running import IncompleteRunError
+    from ..orchestration.pipeline import load_pipeline
+    from ..orchestration.running import IncompleteRunError, open_for_run
+    from ..store.freshness import Freshness
+    from ..store.turns import taking_turns
 
-    try:
-        counts = Counter(build()["asset"].to_pylist())
-    except IncompleteRunError:
-        _print_results(home, settings)
-        raise
-    done = ", ".join(asset if count == 1 else f"{asset} ({count})" for asset, count in counts.items())
-    say(f"Materialised {done}." if done else "Everything is up to date.")
-    _print_results(home, settings)
+    store, current = open_for_run(home, settings)
+    with taking_turns(store.home, current):  # until the figures are printed
+        as_of = Freshness(load_pipeline(), store, current).sources()
+        try:
+            counts = Counter(build()["asset"].to_pylist())
+        except IncompleteRunError:
+            _print_results(Freshness(load_pipeline(), store, current, as_of))
+            raise
+        done = ", ".join(asset if count == 1 else f"{asset} ({count})" for asset, count in counts.items())
+        say(f"Materialised {done}." if done else "Everything is up to date.")
+        _print_results(Freshness(load_pipeline(), store, current, as_of))
 
 
-def _print_results(home: Path | None, settings: dict[str, str | None]) -> None:
+def _print_results(freshness: "Freshness") -> None:
     from ..reporting.decay_table import decay_table, years_without_results
-    from ..store.home import Home
-    from ..store.store import Store
 
-    store = Store(Home.existing(home))
-    title, header, rows = decay_table(store)
+    current = freshness.usable_store()
+    title, header, rows = decay_table(current)
     if rows:
         print(title)
         print_table(header, rows)
-    if gaps := years_without_results(store, store.home.settings(settings)):
+    if gaps := years_without_results(current, freshness.settings):
         say(gaps)
-    if store.home.report.exists():
-        print(f"Report: {store.home.report}")
+    if current.receipt("report"):
+        print(f"Report: {current.home.report}")

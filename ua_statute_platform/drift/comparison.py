@@ -11,13 +11,13 @@ import pyarrow as pa
 
 from ..codes.catalogue import article_order
 from ..errors import InputError
-from ..settings import Settings
+from ..evaluation.tables import ARTICLE_METRICS
 from ..store.home import Home, HomePath
 from ..store.store import Store
-from ..store.tables.drift import DRIFT_EMBEDDINGS
-from ..store.tables.metrics import ARTICLE_METRICS
 from .findings import Article, Findings, find_drift
 from .permutation import Samples
+from .settings import DriftSettings
+from .tables import DRIFT_EMBEDDINGS
 
 PAPER_YEARS = (2012, 2024)
 PAPER_RANKER = "adamic_adar_candidate"
@@ -42,11 +42,12 @@ def measure_drift(
 ) -> Comparison:
     """Drift between any two years of `drift_embeddings`. Loads no model and writes nothing."""
     store = Store(Home.existing(home))
+    store.require_whole(DRIFT_EMBEDDINGS, ARTICLE_METRICS)
     years = {name: year for name, year in (("drift_from", year_from), ("drift_to", year_to)) if year is not None}
-    return compare_years(store, store.home.settings({**(settings or {}), **years}))
+    return compare_years(store, store.home.settings({**(settings or {}), **years}).of(DriftSettings))
 
 
-def compare_years(store: Store, settings: Settings) -> Comparison:
+def compare_years(store: Store, settings: DriftSettings) -> Comparison:
     years, shared = _choose_years(store, settings)
     samples = pair_samples(store.read(DRIFT_EMBEDDINGS, years[0]), store.read(DRIFT_EMBEDDINGS, years[1]), shared)
     source, mrr = _article_mrr(store, years, shared, settings.drift_ranker)
@@ -70,9 +71,9 @@ def pair_samples(before: pa.Table, after: pa.Table, articles: set[Article]) -> d
     return samples
 
 
-def _choose_years(store: Store, settings: Settings) -> tuple[tuple[int, int], set[Article]]:
+def _choose_years(store: Store, settings: DriftSettings) -> tuple[tuple[int, int], set[Article]]:
     """The years asked for, else the pair nearest the paper's, and the articles with enough snippets in both."""
-    summaries = {year: store.summary(DRIFT_EMBEDDINGS.name, year) for year in settings.years}
+    summaries = {year: store.summary(DRIFT_EMBEDDINGS.name, year) for year in store.years(DRIFT_EMBEDDINGS)}
     least = {year: min(settings.drift_min_snippets, _asked_snippets(store, year)) for year in summaries}
     usable = {}
     for year in summaries:
@@ -85,7 +86,7 @@ def _choose_years(store: Store, settings: Settings) -> tuple[tuple[int, int], se
         if named is not None and named not in usable:
             summary = summaries.get(named)
             few = f"no article has {settings.drift_min_snippets} snippets"
-            reason = summary.get("note", few) if summary else "drift_embeddings is not built for it"
+            reason = summary.get("note", few) if summary else "drift_embeddings is not built for it; see drift_years"
             raise NothingToCompareError(f"{named} cannot be compared: {reason}")
     pairs = [
         (first, second)

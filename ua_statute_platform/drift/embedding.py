@@ -1,11 +1,38 @@
 """A year's sampled citations as vectors."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 
+from ..extraction.tables import CITATIONS
+from ..intake.holdings import read_texts
+from ..intake.tables import RAW_DECISIONS
+from ..store.building import Build
+from ..store.fingerprint import fingerprint
+from ..store.receipts import Summary
 from ..text.encoder import Encoder
+from ..text.models import model_identity
+from .settings import SnippetSettings
+from .snippets import cut_snippets, sample_citations
+from .tables import DRIFT_EMBEDDINGS
+
+
+def embed_year(build: Build, settings: SnippetSettings) -> Summary:
+    """Write the year's `drift_embeddings`. Two years are compared only if their summaries have the same `method`."""
+    sample = sample_citations(build.sql, build.scan(CITATIONS), build.scan(RAW_DECISIONS), build.year, settings)
+    snippets = cut_snippets(sample, partial(read_texts, build.store, build.year), settings)
+    if not any(snippets):
+        return {"note": "no decision of the year has a text that cites an article; edges alone give no snippets"}
+    embedded = embed_snippets(sample, snippets, Encoder.from_settings(settings, build.store.home.cache))
+    model = model_identity(settings.embedding_model)
+    return {
+        "snippets": build.write(DRIFT_EMBEDDINGS, embedded),
+        "articles": embedded.group_by(["code", "edition", "article"]).aggregate([]).num_rows,
+        "dimensions": len(embedded["vector"][0]),
+        "method": fingerprint(model, settings.passage_prefix, settings.snippet, settings.snippet_length),
+    }
 
 
 def embed_snippets(sample: pa.Table, snippets: Sequence[str], encoder: Encoder) -> pa.Table:

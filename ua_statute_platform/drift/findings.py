@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from ..cores import one_blas_thread
-from ..store.tables.drift import EMBEDDING_DRIFT, GROUP_DRIFT
 from .permutation import Samples, holm, judge_articles, judge_group, judge_net
+from .tables import EMBEDDING_DRIFT, GROUP_DRIFT
 
 Article = tuple[str, str, str]
 """Code, edition and number."""

@@ -6,7 +6,7 @@ import duckdb
 import pyarrow as pa
 
 from ..extraction.masking import mask_citations
-from ..settings.drift import SnippetSettings
+from .settings import SnippetSettings
 
 DECISIONS_A_READ = 3000
 OVERSAMPLING = 50

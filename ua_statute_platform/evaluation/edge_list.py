@@ -12,12 +12,14 @@ from ..graph.edges import graph_from_edges
 from ..graph.graph import Graph
 from ..graph.snapshot import vocabulary
 from ..ranking.catalogue import ranker_class
-from ..settings import Settings, load_settings
 from ..sources.inputs import Inputs
 from ..sources.reading import OnRejected, stream_edges
+from ..sources.settings import ReadingSettings
+from ..store.configuration import Settings
 from .metrics import metric_table, prediction_units, standard_breakdowns
 from .protocols import FORWARD, PAPER_FIXED, Protocol, protocol_named
 from .running import run_protocol, why_not_evaluated
+from .settings import EvaluationSettings
 
 
 def evaluate(
@@ -34,11 +36,12 @@ def evaluate(
     `edges` is a path, several paths, or a pandas or Arrow table with `decision_id`, `date` or `year`, `code` and
     `article`. An unreadable row goes to `on_rejected`; without one it is an error.
     """
-    chosen = load_settings(overrides={**(settings or {}), **({"rankers": rankers} if rankers else {})})
+    given = Settings({**(settings or {}), **({"rankers": rankers} if rankers else {})})
+    chosen = given.of(EvaluationSettings)
     rules = protocol_named(protocol)
     for name in chosen.rankers:
         ranker_class(name)
-    snapshot = _snapshot(_graph(edges, rules, chosen, on_rejected), rules, chosen)
+    snapshot = _snapshot(_graph(edges, rules, given, on_rejected), rules, chosen)
     if note := why_not_evaluated(snapshot, rules, chosen):
         raise InputError(f"{note}\nmin_citations is {chosen.min_citations}; a small graph needs a lower one")
 
@@ -57,8 +60,8 @@ def evaluate(
 
 
 def _graph(edges: Inputs, protocol: Protocol, settings: Settings, on_rejected: OnRejected) -> Graph:
-    chunks = stream_edges(edges, settings, on_rejected)
-    graph = graph_from_edges(chunks, settings.include_constitution)
+    chunks = stream_edges(edges, settings.of(ReadingSettings), on_rejected)
+    graph = graph_from_edges(chunks, settings.of(EvaluationSettings).include_constitution)
     if not len(graph):
         raise InputError("the edge list holds no citation that can be used")
     if protocol in (FORWARD, PAPER_FIXED) and np.isnat(graph.dates).any():
@@ -66,12 +69,12 @@ def _graph(edges: Inputs, protocol: Protocol, settings: Settings, on_rejected: O
     return graph
 
 
-def _snapshot(graph: Graph, protocol: Protocol, settings: Settings) -> Graph:
+def _snapshot(graph: Graph, protocol: Protocol, settings: EvaluationSettings) -> Graph:
     only = _frequent_in_fixed_years(graph.under(protocol.identity), settings) if protocol is PAPER_FIXED else None
     return protocol.snapshot(graph, settings, only)
 
 
-def _frequent_in_fixed_years(graph: Graph, settings: Settings) -> set[Article]:
+def _frequent_in_fixed_years(graph: Graph, settings: EvaluationSettings) -> set[Article]:
     fixed = set(graph.articles)
     for year in settings.fixed_years:
         fixed.intersection_update(vocabulary(graph.take(graph.years == year), settings))

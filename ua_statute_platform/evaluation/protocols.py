@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from ..errors import InputError
 from ..graph.articles import Article, Identity
 from ..graph.graph import FOLDS, Graph
+from ..graph.settings import SnapshotSettings
 from ..graph.snapshot import take_snapshot, vocabulary
-from ..settings.graph import SnapshotSettings
 
 
 class Split(NamedTuple):

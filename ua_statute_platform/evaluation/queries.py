@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from ..extraction.masking import mask_citations
 from ..graph.graph import Graph
 from ..intake.holdings import read_texts
+from ..intake.tables import RAW_DECISIONS
 from ..progress import progress
 from ..store.store import Store
-from ..store.tables.decisions import RAW_DECISIONS
 
 TEXTS_A_READ = 2000
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..store.tables.metrics import HIT_CUTOFFS
+from .tables import HIT_CUTOFFS
 
 METRICS = ("mrr", *(f"hit_at_{cutoff}" for cutoff in HIT_CUTOFFS))
 

@@ -12,10 +12,10 @@ from ..graph.snapshot import cites_enough, sample_mask
 from ..progress import progress
 from ..ranking.catalogue import ranker_class
 from ..ranking.ranker import Training
-from ..settings import Settings
 from .protocols import Protocol
 from .ranks import Ranks
 from .scoring import rank_hidden
+from .settings import ScoringSettings
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Outcome:
     ranks: Ranks
 
 
-def why_not_evaluated(snapshot: Graph, protocol: Protocol, settings: Settings) -> str | None:
+def why_not_evaluated(snapshot: Graph, protocol: Protocol, settings: ScoringSettings) -> str | None:
     """The reason, if the snapshot is too small to give figures."""
     passing = cites_enough(snapshot, settings)
     if (decisions := int(passing.sum())) < settings.min_decisions:
@@ -41,7 +41,11 @@ def why_not_evaluated(snapshot: Graph, protocol: Protocol, settings: Settings) -
 
 
 def run_protocol(
-    snapshot: Graph, protocol: Protocol, rankers: Sequence[str], settings: Settings, counts: NDArray[Any] | None = None
+    snapshot: Graph,
+    protocol: Protocol,
+    rankers: Sequence[str],
+    settings: ScoringSettings,
+    counts: NDArray[Any] | None = None,
 ) -> dict[str, Outcome]:
     """Each ranker's outcome. `counts` are the whole snapshot's, if they are already known."""
     classes = {name: ranker_class(name) for name in rankers}
@@ -68,7 +72,7 @@ def run_protocol(
     return {name: Outcome(scored[size], ranks[name]) for name, size in sizes.items()}
 
 
-def _sample_size(ranker: str, settings: Settings) -> int | None:
+def _sample_size(ranker: str, settings: ScoringSettings) -> int | None:
     if ranker != "blend":
         return settings.sample
     return min(settings.blend_sample, settings.sample or settings.blend_sample)

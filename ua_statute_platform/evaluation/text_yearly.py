@@ -20,8 +20,8 @@ from ..ranking.lexical import PaperBm25, PhraseBm25
 from ..ranking.ranker import Training
 from ..ranking.similar import count_lemmas
 from ..ranking.wordings import COVERAGE, Days, Wordings, articles_in_force
-from ..settings import Settings
-from ..store.store import Store, Summary
+from ..store.receipts import Summary
+from ..store.store import Store
 from ..text.encoder import Encoder
 from .intervals import paired_difference
 from .metrics import Breakdown, metric_table, prediction_units, standard_breakdowns
@@ -30,6 +30,7 @@ from .queries import has_text, read_queries
 from .ranks import Ranks
 from .running import why_not_evaluated
 from .scoring import rank_cited
+from .settings import TextEvaluationSettings
 from .text_folds import Read, Scores, similar_and_fused
 from .yearly import YearResults
 
@@ -40,7 +41,9 @@ NO_STATUTES = "no article of the snapshot has a text: run `ua-statute fetch code
 Scorer = Callable[[Sequence[str], Days], Scores]
 
 
-def evaluate_texts(store: Store, year: int, settings: Settings, sampling_rate: float) -> tuple[list[pa.Table], Summary]:
+def evaluate_texts(
+    store: Store, year: int, settings: TextEvaluationSettings, sampling_rate: float
+) -> tuple[list[pa.Table], Summary]:
     """The rows of `text_metrics` and their summary, whose `error` says why `dense` is missing."""
     held, results, facts = ArticleTexts(store), YearResults(), {}
     published = "bm25_paper" in settings.text_rankers and PAPER.name in settings.protocols
@@ -73,7 +76,7 @@ class _Run:
         self,
         store: Store,
         year: int,
-        settings: Settings,
+        settings: TextEvaluationSettings,
         protocol: Protocol,
         held: ArticleTexts,
         sampling_rate: float,

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 from ..graph.storage import read_counts, read_graph, read_snapshot
-from ..settings import Settings
-from ..store.store import Store, Summary
+from ..store.receipts import Summary
+from ..store.store import Store
 from .metrics import article_table, metric_table, prediction_units, standard_breakdowns
 from .protocols import PROTOCOLS, Protocol
 from .running import run_protocol, why_not_evaluated
+from .settings import EvaluationSettings
 
 HEADLINE_METRICS = ("mrr", "hit_at_10")
 
@@ -35,7 +36,7 @@ class YearResults:
         }
 
 
-def evaluate_year(store: Store, year: int, settings: Settings, sampling_rate: float) -> YearResults:
+def evaluate_year(store: Store, year: int, settings: EvaluationSettings, sampling_rate: float) -> YearResults:
     results = YearResults()
     for name in dict.fromkeys(settings.protocols):
         _evaluate(store, year, PROTOCOLS[name], settings.for_sample(sampling_rate), sampling_rate, results)
@@ -43,7 +44,12 @@ def evaluate_year(store: Store, year: int, settings: Settings, sampling_rate: fl
 
 
 def _evaluate(
-    store: Store, year: int, protocol: Protocol, settings: Settings, sampling_rate: float, results: YearResults
+    store: Store,
+    year: int,
+    protocol: Protocol,
+    settings: EvaluationSettings,
+    sampling_rate: float,
+    results: YearResults,
 ) -> None:
     if protocol.trains_on_any_size:
         snapshot, counts = protocol.snapshot(read_graph(store, year), settings), None

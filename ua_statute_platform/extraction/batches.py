@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 
 from ..codes.catalogue import Edition
-from ..store.tables.citations import CITATIONS, EXTRACTION_QUALITY, UNRESOLVED_PHRASES
 from .citations import read
 from .mentions import Mention
 from .numbers import read_articles
 from .readability import readability
+from .tables import CITATIONS, EXTRACTION_QUALITY, UNRESOLVED_PHRASES
 
 _ANY_ACT = Edition("", "", date.min, date.min, None, 1000)
 """Stands in where articles are only counted."""

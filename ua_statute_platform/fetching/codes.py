@@ -20,6 +20,7 @@ from ..store.files import write_text
 from ..store.home import Home, HomePath
 from .host import BusyError, Host, UnavailableError
 from .rada import Rada
+from .settings import FetchSettings
 
 _TAKEN = TypeAdapter(dict[str, date])
 """For each text taken, the last day on which it was then known to be in force."""
@@ -43,7 +44,7 @@ def fetch_codes(
             for rada_id in edition.rada_ids:
                 acts.setdefault(rada_id, []).append(edition)
     place = Home.create(home)
-    chosen = place.settings(settings)
+    chosen = place.settings(settings).of(FetchSettings)
     rows = []
     with (
         place.lock("fetch-codes"),

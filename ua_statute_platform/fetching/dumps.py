@@ -9,12 +9,12 @@ import pandas as pd
 
 from ..errors import InputError
 from ..intake.ingesting import ingest
-from ..settings import Settings
-from ..settings.platform import running_year
 from ..store.home import Home, HomePath
+from ..store.settings import running_year
 from .history import History, Request, fetching, with_request
 from .host import Host, UnavailableError
 from .portal import Dump, download_dump, find_dump
+from .settings import FetchSettings
 
 UNPUBLISHED = "not published"
 COUNTS = ("added", "replaced", "withdrawn", "rejected")
@@ -25,7 +25,7 @@ def fetch_register(
 ) -> pd.DataFrame:
     """Download and ingest the dumps of these years of receipt (by default all) that are new. A row a dump."""
     place = Home.create(home)
-    chosen = place.settings(settings)
+    chosen = place.settings(settings).of(FetchSettings)
     request = Request.of(chosen.years if years is None else years)
     with fetching(place) as history:
         history.dump_requests = with_request(history.dump_requests, request)
@@ -39,7 +39,7 @@ def fetch_register(
     return report
 
 
-def take_dumps(years: Iterable[int], home: Home, settings: Settings, history: History) -> pd.DataFrame:
+def take_dumps(years: Iterable[int], home: Home, settings: FetchSettings, history: History) -> pd.DataFrame:
     rows = []
     with closing(Host(settings.portal_url, settings, settings.requests_per_second)) as portal:
         for year in years:
@@ -60,7 +60,7 @@ def take_dumps(years: Iterable[int], home: Home, settings: Settings, history: Hi
     return pd.DataFrame(rows, columns=["year", "dump", *COUNTS])
 
 
-def _take(portal: Host, dump: Dump, home: Home, settings: Settings) -> dict[str, int]:
+def _take(portal: Host, dump: Dump, home: Home, settings: FetchSettings) -> dict[str, int]:
     folder = home.downloads / dump.name.removesuffix(".zip")
     for superseded in set(folder.glob("*")) - {folder / dump.version}:
         shutil.rmtree(superseded)

@@ -9,9 +9,9 @@ from filelock import Timeout
 from pydantic import BaseModel
 
 from ..errors import InputError
-from ..settings.platform import running_year
 from ..store.files import write_text
 from ..store.home import Home
+from ..store.settings import running_year
 
 
 class AlreadyFetchingError(InputError):

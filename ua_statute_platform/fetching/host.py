@@ -12,7 +12,7 @@ import httpx
 import tenacity
 
 from ..errors import InputError
-from ..settings.fetch import FetchSettings
+from .settings import FetchSettings
 
 Result = TypeVar("Result")
 

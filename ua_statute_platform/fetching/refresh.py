@@ -7,6 +7,7 @@ import pandas as pd
 from ..store.home import Home, HomePath
 from .dumps import take_dumps
 from .history import AlreadyFetchingError, History, fetching, samples_by_year
+from .settings import FetchSettings
 from .texts import take_texts
 
 
@@ -25,8 +26,10 @@ def refresh_register(home: HomePath = None) -> Refreshed | None:
         return None
     try:
         with fetching(place) as history:
-            in_file = place.settings().model_fields_set
-            settings = place.settings({key: url for key, url in history.addresses.items() if key not in in_file})
+            in_file = place.settings().given
+            settings = place.settings({key: url for key, url in history.addresses.items() if key not in in_file}).of(
+                FetchSettings
+            )
             dumps = take_dumps(samples_by_year(history.dump_requests), place, settings, history)
             return Refreshed(dumps, take_texts(samples_by_year(history.text_requests), place, settings))
     except AlreadyFetchingError:

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 
 from ..errors import InputError
 from ..extraction.readability import CAPTCHA, ERROR_PAGE_CHARACTERS, OVERLOADED
-from ..settings import Settings
 from ..sources.documents import ErrorPageError, decision_text, is_rtf
 from .host import BusyError, Host, UnavailableError
+from .settings import FetchSettings
 
 FAILURES_IN_A_ROW = 12
 """So many texts lost to the server's own trouble mean that it is down."""
@@ -27,7 +27,7 @@ class Losses:
 
 
 class TextDownloader:
-    def __init__(self, register: Host, settings: Settings, advance: Callable[[float], None]) -> None:
+    def __init__(self, register: Host, settings: FetchSettings, advance: Callable[[float], None]) -> None:
         self._register, self._settings, self._advance = register, settings, advance
         self._failures_in_a_row = 0
 

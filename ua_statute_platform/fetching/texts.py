@@ -14,12 +14,12 @@ from ..intake.holdings import listed_decisions
 from ..intake.ingesting import ingest, mark_sampled
 from ..intake.manifest import Manifest
 from ..progress import progress
-from ..settings import Settings
 from ..store.engine import connect
 from ..store.home import Home, HomePath
 from .history import Request, fetching, with_request
 from .host import Host
 from .sampling import LAST_CUTOFF, Draw, draw
+from .settings import FetchSettings
 from .text_download import Losses, TextDownloader
 
 BATCH = 2000
@@ -42,7 +42,7 @@ def fetch_texts(
     if sample is not None and sample < 1:
         raise InputError(f"a sample has at least one decision, not {sample}")
     place = Home.locate(home)
-    chosen = place.settings(settings)
+    chosen = place.settings(settings).of(FetchSettings)
     request = Request.of(chosen.years if years is None else years, sample)
     if not place.exists or set(request.years).isdisjoint(Manifest.load(place).years()):
         raise InputError(f"{place.root} lists no decisions of these years: start with `ua-statute fetch register`")
@@ -53,7 +53,7 @@ def fetch_texts(
         return take_texts(dict.fromkeys(request.years, sample), place, chosen)
 
 
-def take_texts(samples: Mapping[int, int | None], home: Home, settings: Settings) -> pd.DataFrame:
+def take_texts(samples: Mapping[int, int | None], home: Home, settings: FetchSettings) -> pd.DataFrame:
     with (
         _draws(samples, home, settings) as draws,
         closing(Host(settings.register_url, settings, settings.requests_per_second)) as register,
@@ -66,7 +66,7 @@ def take_texts(samples: Mapping[int, int | None], home: Home, settings: Settings
 
 
 @contextmanager
-def _draws(samples: Mapping[int, int | None], home: Home, settings: Settings) -> Iterator[dict[int, Draw]]:
+def _draws(samples: Mapping[int, int | None], home: Home, settings: FetchSettings) -> Iterator[dict[int, Draw]]:
     """Every year is drawn before any is downloaded, so that the estimate covers them all."""
     folder = home.scratch / "fetch"
     years = [year for year in Manifest.load(home).years() if year in samples]
@@ -81,7 +81,7 @@ def _draws(samples: Mapping[int, int | None], home: Home, settings: Settings) ->
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def _take_year(year: int, drawn: Draw, downloader: TextDownloader, home: Home, settings: Settings) -> list[object]:
+def _take_year(year: int, drawn: Draw, downloader: TextDownloader, home: Home, settings: FetchSettings) -> list[object]:
     losses, downloaded = Losses(), 0
     if drawn.queued:
         # Until a whole year has been gone through, what is held of it is a sample too.

@@ -5,10 +5,10 @@ from collections.abc import Collection
 import numpy as np
 from numpy.typing import NDArray
 
-from ..settings.graph import SnapshotSettings
 from .articles import Article
 from .graph import Graph
 from .hashing import stable_hashes
+from .settings import SnapshotSettings
 
 SAMPLE_SEED = 2
 

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from ..store.schema import Table
 from ..store.store import Store
-from ..store.tables.graph import CITED_ARTICLES, CITING_DECISIONS, COCITATION_MATRIX, SNAPSHOT, VOCABULARY
 from .articles import Identity, article_columns, articles_of
 from .graph import Graph
+from .tables import CITED_ARTICLES, CITING_DECISIONS, COCITATION_MATRIX, SNAPSHOT, VOCABULARY
 
 MATRIX_ROWS_A_CHUNK = 256
 

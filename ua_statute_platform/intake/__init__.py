@@ -1,1 +1,3 @@
-"""What has been ingested: a ledger with the current version of every decision, and batches that hold each text once."""
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

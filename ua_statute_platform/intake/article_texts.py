@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ..store.store import Store
-from ..store.tables.statutes import STATUTE_ARTICLES
+from .tables import STATUTE_ARTICLES
 
 _UNDATED = date.max.toordinal()
 

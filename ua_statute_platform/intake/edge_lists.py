@@ -10,11 +10,11 @@ import polars as pl
 import pyarrow as pa
 
 from ..errors import InputError
-from ..settings.platform import MachineSettings
+from ..extraction.tables import CITATIONS
 from ..sources.decisions import DECISION_ROWS
 from ..sources.edges import resolve_codes
 from ..store.engine import connect, scan
-from ..store.tables.citations import CITATIONS
+from ..store.settings import MachineSettings
 
 _NAMES = ["code", "edition", "article"]
 """A body is a line for each distinct edge, with these names as written and tabs between them."""

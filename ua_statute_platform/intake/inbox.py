@@ -19,6 +19,7 @@ from ..sources.inputs import Failure, Skipped
 from ..store.files import UNFINISHED, replacing
 from ..store.home import Home, HomePath
 from .ingesting import IngestReport, take
+from .settings import InboxSettings
 
 _PARTIAL_SUFFIXES = {".part", ".partial", ".crdownload", ".download", ".filepart", ".tmp"}
 _GIVEN_UP_SECONDS = 24 * 3600
@@ -45,7 +46,7 @@ def take_inbox(home: HomePath | Home = None, settings: Mapping[str, Any] | None 
         # What is taken is deleted, so a link to a folder elsewhere is not followed.
         files = (file for file in files_under(home.inbox) if file.parent.resolve().is_relative_to(home.inbox.resolve()))
         seen = {file: stamp for file in files if (stamp := _stamp(file))}
-        whole = _whole(seen, home.settings(settings).inbox_quiet_seconds)
+        whole = _whole(seen, home.settings(settings).of(InboxSettings).inbox_quiet_seconds)
         report = take(whole, home, settings)
         left = _by_file(report.left, whole)
         settled = [file for file in whole if _stamp(file) == seen[file]]

@@ -14,11 +14,13 @@ import pyarrow as pa
 
 from ..errors import InputError
 from ..progress import progress
-from ..settings import Settings
 from ..sources.chunks import Rejection
 from ..sources.files import files_under
 from ..sources.inputs import Decisions, Edges, Failure, Inputs, Item, Rows, Skipped, each_input, read_inputs
+from ..sources.settings import ReadingSettings
+from ..store.configuration import Settings
 from ..store.home import Home, HomePath
+from ..store.settings import MachineSettings
 from .edge_lists import EdgeSpool
 from .manifest import Manifest
 from .set_aside import SetAside, erase_withdrawn
@@ -89,7 +91,7 @@ def take(inputs: Inputs, home: Home, settings: Mapping[str, Any] | None, size: i
         scratch.mkdir(parents=True)
         try:
             intake = _Intake(home, chosen, changes, EdgeSpool(scratch), SetAside(scratch / "rejected.jsonl"))
-            items = read_inputs(inputs, chosen, advance)
+            items = read_inputs(inputs, chosen.of(ReadingSettings), advance)
             # A caller's own iterator stays on the caller's thread.
             with closing(_read_ahead(items) if size else items) as stream:
                 for item in stream:
@@ -134,7 +136,7 @@ class _Intake:
 
     def finish(self) -> IngestReport:
         self._end_file()
-        for rows in self._edges.decisions(self._settings):
+        for rows in self._edges.decisions(self._settings.of(MachineSettings)):
             self._changes.add("the edge list", rows, "edges")
         self._changes.commit()
         counts = self._changes.outcomes + self._articles

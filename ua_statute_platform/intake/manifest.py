@@ -5,8 +5,11 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Self
 
+from ..store.configuration import Settings
 from ..store.files import write_text
 from ..store.home import Home
+from ..store.schema import Key
+from ..store.store import Store
 
 
 @dataclass(frozen=True)
@@ -77,6 +80,12 @@ class Manifest:
         """Plain values that change whenever the year's decisions do; None if it has none."""
         names = [segment.name for segment in self.segments_of(year)]
         return [names, self.samples.get(str(year)), self.synthetic] if names else None
+
+
+def ingested_decisions(store: Store, settings: Settings, year: Key) -> object:
+    """The source of `raw_decisions`."""
+    assert isinstance(year, int)
+    return Manifest.load(store.home).state(year)
 
 
 def ledger_folder(home: Home) -> Path:

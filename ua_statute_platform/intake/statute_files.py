@@ -4,8 +4,11 @@ import hashlib
 from datetime import date
 from pathlib import Path
 
+from ..store.configuration import Settings
 from ..store.fingerprint import fingerprint
 from ..store.home import Home
+from ..store.schema import Key
+from ..store.store import Store
 
 
 def statute_file(home: Home, code: str, edition: str, day: date | None) -> Path:
@@ -16,5 +19,6 @@ def statute_files(home: Home) -> list[Path]:
     return sorted((home.intake / "statutes").glob("*.parquet"))
 
 
-def statute_digests(home: Home) -> list[str]:
-    return [hashlib.sha256(file.read_bytes()).hexdigest() for file in statute_files(home)]
+def ingested_statutes(store: Store, settings: Settings, key: Key) -> list[str]:
+    """The source of `statute_articles`."""
+    return [hashlib.sha256(file.read_bytes()).hexdigest() for file in statute_files(store.home)]

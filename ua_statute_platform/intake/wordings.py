@@ -27,7 +27,7 @@ _WORDINGS = """
 """
 
 
-def wordings(sql: duckdb.DuckDBPyConnection, files: Iterable[Path]) -> pa.Table:
+def wording_spans(sql: duckdb.DuckDBPyConnection, files: Iterable[Path]) -> pa.Table:
     """A text ends where the next begins, and one that reads the same on two successive dates held between them."""
     spans = scan(sql, files).query("texts", _WORDINGS)
     assert spans is not None

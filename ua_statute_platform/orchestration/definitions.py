@@ -1,6 +1,5 @@
 """The one set of Dagster definitions, for the UI, the command line and the tests."""
 
-import importlib
 import json
 import os
 import warnings
@@ -10,9 +9,14 @@ from typing import Any
 import dagster as dg
 from dagster_duckdb import DuckDBResource
 
+from ..store.configuration import Settings
 from ..store.home import Home, HomePath
-from .automation import ASSET_JOBS, daily_refresh, intake, sensors
-from .resources import HomeResource
+from ..store.recipes import Recipe
+from .automation import automation_condition, changed_sources, downstream_assets
+from .jobs import asset_jobs, daily_refresh, intake
+from .pipeline import declared_assets, load_pipeline, step_of, suites_of
+from .publishing import partitions
+from .resources import settings_resource, store_resource
 
 OVERRIDES_VARIABLE = "UA_STATUTE_SETTINGS"
 """How `ui --set` reaches the processes that Dagster starts."""
@@ -21,17 +25,19 @@ OVERRIDES_VARIABLE = "UA_STATUTE_SETTINGS"
 def build_definitions(home: HomePath = None, settings: Mapping[str, Any] | None = None) -> dg.Definitions:
     """The assets, checks, jobs, schedule and sensors of a home, whose settings decide the range of years."""
     warnings.filterwarnings("ignore", category=dg.PreviewWarning)  # partitioned checks
-    located = Home.locate(home)
-    # Loaded by name: in a checkout the two packages lie outside this one.
-    declared = importlib.import_module("ua_statute_platform.assets").ASSETS
-    suites = importlib.import_module("ua_statute_platform.checks").SUITES
+    warnings.filterwarnings("ignore", "Parameter `owners`", dg.BetaWarning)  # which Dagster passes to itself
+    located, overrides = Home.locate(home), dict(settings or {})
+    current, jobs = located.settings(overrides), asset_jobs(load_pipeline())
     return dg.Definitions(
-        assets=[asset.define(located.settings(settings), suites) for asset in declared],
-        jobs=[intake, *ASSET_JOBS.values()],
+        assets=[
+            _for_home(each, current) if isinstance(each, dg.AssetsDefinition) else each for each in declared_assets()
+        ],
+        jobs=[intake, *jobs],
         schedules=[daily_refresh],
-        sensors=sensors(),
+        sensors=[changed_sources.with_updated_jobs(jobs), downstream_assets],
         resources={
-            "home": HomeResource(path=str(located.root), overrides=json.dumps(dict(settings or {}), default=str)),
+            "store": store_resource(located),
+            "settings": settings_resource(located, overrides),
             "duckdb": DuckDBResource(database=":memory:"),
             "io_manager": dg.mem_io_manager,  # assets pass nothing to each other but through the store
         },
@@ -42,3 +48,39 @@ def build_definitions(home: HomePath = None, settings: Mapping[str, Any] | None 
 @dg.definitions
 def definitions() -> dg.Definitions:
     return build_definitions(settings=json.loads(os.environ.get(OVERRIDES_VARIABLE, "{}")))
+
+
+def _for_home(asset: dg.AssetsDefinition, settings: Settings) -> dg.AssetsDefinition:
+    """The asset with the home's years, and with what follows from its tables and code: checks, columns, version."""
+    recipe = load_pipeline()[asset.key.to_user_string()]
+    partitions_def = partitions(recipe.partitioning, settings) if recipe.partitioning else None
+    spec = asset.get_asset_spec().replace_attributes(
+        partitions_def=partitions_def,
+        code_version=recipe.code_version,
+        automation_condition=automation_condition(recipe),
+        skippable=True,
+    )
+    checks = [
+        dg.AssetCheckSpec(
+            suite.name,
+            asset=spec.key,
+            description=suite.description,
+            blocking=suite.blocking,
+            partitions_def=partitions_def,
+        )
+        for suite in suites_of(recipe)
+    ]
+    specs = [spec.merge_attributes(metadata=_columns(recipe))]
+    return dg.multi_asset(name=recipe.name, specs=specs, check_specs=checks, can_subset=True)(step_of(asset))
+
+
+def _columns(recipe: Recipe) -> dict[str, Any]:
+    return {
+        "dagster/column_schema" if position == 0 else table.name: dg.TableSchema(
+            [
+                dg.TableColumn(field.name, str(field.type), field.metadata[b"description"].decode())
+                for field in table.columns
+            ]
+        )
+        for position, table in enumerate(recipe.tables)
+    }

@@ -32,7 +32,13 @@ DEMO_SETTINGS = {
 
 def demo(home: HomePath = None, settings: Mapping[str, Any] | None = None) -> pa.Table:
     """Build the demo in its own home, and return what `run` returns."""
-    located = Home.locate(home, DEMO_HOME)
+    root = Home.locate(home, DEMO_HOME).root
+    ingest_demo(root, settings)
+    return run(root, settings=settings)
+
+
+def ingest_demo(home: HomePath, settings: Mapping[str, Any] | None) -> None:
+    located = Home.locate(home)
     located.settings(settings)  # a wrong setting is told before anything is written
     manifest = Manifest.load(located)
     if not manifest.synthetic:
@@ -41,12 +47,11 @@ def demo(home: HomePath = None, settings: Mapping[str, Any] | None = None) -> pa
         _store_settings(Home.create(located.root))
     ingest(decisions(Corpus()), located.root)
     ingest(statute_articles(Corpus()), located.root)
-    return run(located.root, settings=settings)
 
 
 def _store_settings(home: Home) -> None:
     """Beside whatever the user has already put in the file."""
-    chosen = home.settings().model_fields_set
+    chosen = home.settings().given
     lines = [f"{name} = {json.dumps(value)}\n" for name, value in DEMO_SETTINGS.items() if name not in chosen]
     if lines:
         kept = home.settings_file.read_text("utf-8")

@@ -1,36 +1,56 @@
-"""What a run gets from outside: the home and the settings."""
+"""What a run gets from outside: the home's store, and the settings as typed run config."""
 
-import json
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
-from pathlib import Path
-from typing import Self
+from collections.abc import Iterator, Mapping
+from contextlib import nullcontext, suppress
+from typing import Any
 
 import dagster as dg
-from pydantic import Field
 
-from ..settings import Settings
+from ..store.catalog import update_catalog
+from ..store.configuration import Settings, settings_groups, spell_settings
 from ..store.home import Home
 from ..store.store import Store
 from .instance import run_lock
 
+_SCALARS = {"integer": int, "number": float, "boolean": bool, "string": str}
 
-class HomeResource(dg.ConfigurableResource["HomeResource"]):
-    """The folder that holds the tables and `settings.toml`."""
 
-    path: str
-    overrides: str = Field("{}", description="A JSON object of settings that go before those of settings.toml")
+def store_resource(home: Home) -> dg.ResourceDefinition:
+    @dg.resource(description=f"The tables and receipts in {home.root}")
+    def store(context: dg.InitResourceContext) -> Iterator[Store]:
+        opened = Store(Home.create(home.root))
+        with run_lock(home, context.run.run_id) if context.run else nullcontext():
+            yield opened
+            if context.run:
+                with suppress(OSError):  # a full disk is told by the step that meets it, or by `run`
+                    update_catalog(opened)
 
-    @property
-    def store(self) -> Store:
-        return Store(Home.create(Path(self.path)))
+    return store
 
-    @property
-    def settings(self) -> Settings:
-        """Read at each use, so that an edit of settings.toml needs no restart of the UI."""
-        return self.store.home.settings(json.loads(self.overrides))
 
-    @contextmanager
-    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Self]:
-        with run_lock(self.store.home, context.run.run_id) if context.run else nullcontext():
-            yield self
+def settings_resource(home: Home, overrides: Mapping[str, Any]) -> dg.ResourceDefinition:
+    """Read for each run, so that an edit of settings.toml needs no restart of the UI."""
+
+    @dg.resource(config_schema=dict(_config_fields()), description="What is given here goes before settings.toml.")
+    def settings(context: dg.InitResourceContext) -> Settings:
+        return home.settings({**overrides, **context.resource_config})
+
+    return settings
+
+
+def _config_fields() -> Iterator[tuple[str, dg.Field]]:
+    """None has a default, which the launchpad would fill in and so hide the value in settings.toml."""
+    for group in settings_groups():
+        described = group.model_json_schema()["properties"]
+        for name in group.__annotations__:
+            default = spell_settings({name: described[name].get("default")}).partition("=")[2]
+            description = f"{described[name]['description']} Default: {default}."
+            yield name, dg.Field(_config_type(name, described[name]), is_required=False, description=description)
+
+
+def _config_type(name: str, schema: Mapping[str, Any]) -> Any:
+    if "anyOf" in schema:
+        return dg.Noneable(_config_type(name, schema["anyOf"][0]))
+    if "enum" in schema:
+        return dg.Enum(name, [dg.EnumValue(value) for value in schema["enum"]])
+    return [_config_type(name, schema["items"])] if schema["type"] == "array" else _SCALARS[schema["type"]]

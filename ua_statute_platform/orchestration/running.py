@@ -1,34 +1,33 @@
-"""`run`: materialise what is out of date, years side by side. With nothing to do, Dagster is not even imported."""
+"""`run`: materialise what is out of date."""
 
 import json
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
-from concurrent.futures.process import BrokenProcessPool
-from functools import partial
-from graphlib import TopologicalSorter
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
+import dagster as dg
 import pyarrow as pa
 
 from ..errors import InputError
-from ..intake.manifest import Manifest
-from ..progress import progress
-from ..settings import Settings
-from ..stages.planning import plan, with_needs
-from ..stages.stage import Stage
-from ..store.catalog import write_catalog
+from ..intake.withdrawals import erase_from_tables
+from ..store.catalog import update_catalog
+from ..store.configuration import Settings
+from ..store.freshness import Freshness
 from ..store.home import Home, HomePath
+from ..store.removal import cover_years
+from ..store.schema import Partition
+from ..store.settings import YearSettings
 from ..store.store import Store
-from ..workers import process_pool
-from .pipeline import STAGES
-from .units import Failure, Unit, Waits, units_of, width
+from ..store.turns import taking_turns
+from .executing import execute_plan
+from .instance import StepFailure
+from .pipeline import declared_assets, load_pipeline
+from .planned_runs import planned_runs
+from .tags import COMMAND_TAG, FORCE_TAG, SOURCES_TAG
 
-MOST_LAUNCHED = 64
-"""Runs handed to other machines at once; each has a thread here that waits for it."""
+ATTEMPTS = 3
 SHOWN_FAILURES = 3
-LARGE_YEAR = 1_000_000
-"""Such a year keeps every core busy by itself, and two at once would double the memory."""
+SCHEMA = pa.schema(dict.fromkeys(["asset", "partition", "note"], pa.string()))
 
 
 class IncompleteRunError(InputError):
@@ -40,38 +39,64 @@ def run(
     years: Collection[int] | None = None,
     select: str | None = None,
     settings: Mapping[str, Any] | None = None,
+    *,
+    force: bool = False,
+    warn: Callable[[str], None] = lambda message: None,
 ) -> pa.Table:
-    """Materialise the out-of-date partitions and return them as `asset`, `partition` and `note`.
+    """Materialise the partitions that are out of date, and return them as `asset`, `partition` and `note`.
 
-    `select` is Dagster's selection syntax. All that can be built is built before a failure is raised.
+    All that can be built is built before a failure is raised.
+
+    Args:
+        years: Only these years of the yearly assets; by default all.
+        select: Only these assets, in Dagster's syntax, and what they need that is out of date.
+        settings: Values that go before those of `settings.toml`.
+        force: Build the selected assets again though they are current.
+        warn: Is told of roll-ups that were left as they are, since a year outside `years` is out of date.
+
+    Example:
+        >>> ua.run("my-home", years=[2024], select="+evaluation_metrics", settings={"min_citations": 10})
     """
-    needs_no_ingest = "housing_source" in (settings or {})
-    store = Store(Home.create(home) if needs_no_ingest else Home.existing(home))
-    current = store.home.settings(settings)
-    if outside := sorted(set(years or ()) - set(current.years)):
-        first, last = current.years[0], current.years[-1]
+    store, current = open_for_run(home, settings)
+    covered = current.of(YearSettings).years
+    if outside := sorted(set(years or ()) - set(covered)):
         raise InputError(
-            f"{outside[0]} is outside the years {first}-{last}; the setting first_year says where they start"
+            f"{outside[0]} is outside the years {covered[0]}-{covered[-1]}; the setting first_year is their start"
         )
-    stages = _selected(select, store.home, settings) if select else STAGES
-    outdated = plan(stages, store, current, years)
-    if not outdated and (needed := plan(with_needs(stages[:1]), store, current, years)):
-        raise InputError(f"{next(iter(needed)).name} is out of date and comes first: select +{stages[0].name}")
-    if outdated:
-        overrides = json.dumps(dict(settings or {}), default=str)
-        failures = list(_carry_out(units_of(outdated, current), store.home, overrides, current))
-        write_catalog(store)
-        if failures:
-            raise IncompleteRunError(_described(failures))
-    rows = [
-        {"asset": stage.name, "partition": key and str(key), "note": store.summary(stage.name, key).get("note")}
-        for stage, keys in outdated.items()
-        for key in keys
-    ]
-    return pa.Table.from_pylist(rows, pa.schema(dict.fromkeys(["asset", "partition", "note"], pa.string())))
+    pipeline = load_pipeline()
+    assets = _selected(select) if select else list(pipeline)
+    done: dict[Partition, None] = {}
+    with taking_turns(store.home, current):
+        cover_years(pipeline, store, current)
+        for attempt in range(ATTEMPTS):
+            freshness, forced = Freshness(pipeline, store, current), force and not attempt
+            plan = freshness.plan(assets, years, forced)
+            tags = {COMMAND_TAG: "run", SOURCES_TAG: json.dumps(freshness.sources())}
+            tags |= {FORCE_TAG: " ".join(assets)} if forced else {}
+            runs = planned_runs(plan, pipeline)
+            failures = list(execute_plan(runs, store.home, dict(settings or {}), tags)) if runs else []
+            done |= dict.fromkeys(plan.partitions)
+            # After an ingest, another run may have replaced the inputs of this one's steps.
+            if not failures or Freshness(pipeline, store, current).sources() == freshness.sources():
+                break
+        erase_from_tables(Freshness(pipeline, store, current))
+        update_catalog(store)
+    if plan.held_back:
+        names, reason = ", ".join(map(str, plan.held_back)), next(iter(plan.held_back.values()))
+        warn(f"Left as they were, since {reason}: {names}.")
+    if failures:
+        raise IncompleteRunError(_described(failures))
+    rows = [[asset, key and str(key), store.summary(asset, key).get("note")] for asset, key in done]
+    return pa.Table.from_pylist([dict(zip(SCHEMA.names, row, strict=True)) for row in rows], SCHEMA)
 
 
-def _described(failures: Iterable[Failure]) -> str:
+def open_for_run(home: HomePath, overrides: Mapping[str, Any] | None) -> tuple[Store, Settings]:
+    needs_no_ingest = "housing_source" in Home.locate(home).settings(overrides).given
+    opened = Home.create(home) if needs_no_ingest else Home.existing(home)
+    return Store(opened), opened.settings(overrides)
+
+
+def _described(failures: Iterable[StepFailure]) -> str:
     """A line for each cause, since one missing model fails twenty years alike."""
     partitions: dict[tuple[str, str], list[str]] = {}
     for asset, partition, cause in failures:
@@ -81,60 +106,15 @@ def _described(failures: Iterable[Failure]) -> str:
     return "\n".join(lines[:SHOWN_FAILURES] + more)
 
 
-def _selected(select: str, home: Home, overrides: Mapping[str, Any] | None) -> list[Stage]:
-    import dagster as dg
-
-    from .definitions import build_definitions
-
+def _selected(select: str) -> list[str]:
+    names = list(load_pipeline())
     # With bare names Dagster falls back to its old syntax, in which + is one step upstream and not, as in its UI, all.
-    names = "|".join(stage.name for stage in STAGES)
-    spelt_out = re.sub(rf'(?<![\w:"*])(?<!\+\+)({names})(?![\w*]|\+\+)', r"key:\1", select).replace(",", " or ")
+    spelt_out = re.sub(rf'(?<![\w:"*])(?<!\+\+)({"|".join(names)})(?![\w*]|\+\+)', r"key:\1", select)
+    assets = [each for each in declared_assets() if isinstance(each, dg.AssetsDefinition)]
     try:
-        keys = dg.AssetSelection.from_string(spelt_out).resolve(
-            build_definitions(home.root, overrides).resolve_asset_graph()
-        )
+        keys = dg.AssetSelection.from_string(spelt_out.replace(",", " or ")).resolve(assets)
     except dg.DagsterError:
         keys = set()
-    if not keys:
-        raise InputError(f"--select {select!r} names no asset; there are {', '.join(stage.name for stage in STAGES)}")
-    return [stage for stage in STAGES if dg.AssetKey(stage.name) in keys]
-
-
-def _carry_out(units: Waits, home: Home, overrides: str, settings: Settings) -> Iterator[Failure]:
-    from .executing import execute, launches_elsewhere
-    from .instance import fail_abandoned_runs, open_instance
-
-    with open_instance(home) as instance:
-        fail_abandoned_runs(instance, home)
-        elsewhere = launches_elsewhere(instance)
-    task = partial(execute, home, overrides)
-    large = any(held.decisions >= LARGE_YEAR for held in Manifest.load(home).years().values())
-    workers = min(settings.parallel_years or (1 if large else 2), width(units))
-    if elsewhere:
-        results = _side_by_side(task, units, ThreadPoolExecutor(MOST_LAUNCHED))
-    elif workers > 1:
-        results = _side_by_side(task, units, process_pool(workers))
-    else:
-        results = map(task, TopologicalSorter(units).static_order())
-    with progress("Materialising", len(units)) as advance:
-        for failures in results:
-            yield from failures
-            advance(1)
-
-
-def _side_by_side(task: Callable[[Unit], list[Failure]], units: Waits, pool: Executor) -> Iterator[list[Failure]]:
-    order = TopologicalSorter(units)
-    order.prepare()
-    running: dict[Future[list[Failure]], Unit] = {}
-    try:
-        while order.is_active():
-            running |= {pool.submit(task, unit): unit for unit in order.get_ready()}
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                yield future.result()
-                order.done(running.pop(future))
-    except BrokenProcessPool as error:
-        raise InputError("a worker was killed, perhaps for memory: try --set parallel_years=1") from error
-    finally:
-        for future in running:
-            future.cancel()
-        pool.shutdown(wait=not running)
+    if not (selected := [name for name in names if dg.AssetKey(name) in keys]):
+        raise InputError(f"--select {select!r} names no asset; there are {', '.join(names)}")
+    return selected

@@ -19,7 +19,7 @@ from ..reporting.tracking import experiment_id
 from ..reporting.tracking_store import MLFLOW_ENVIRONMENT, artifact_folder, open_client, tracking_uri
 from ..store.home import HOME_VARIABLE, Home, HomePath
 from .definitions import OVERRIDES_VARIABLE, build_definitions
-from .instance import fail_abandoned_runs, open_instance
+from .instance import fail_abandoned_runs, instance_folder, open_instance
 
 LOOPBACK = "127.0.0.1"
 
@@ -55,12 +55,12 @@ def serve(
         fail_abandoned_runs(instance, opened)
     environment = os.environ | MLFLOW_ENVIRONMENT
     environment |= {
-        "DAGSTER_HOME": str(opened.dagster),
         HOME_VARIABLE: str(opened.root),
         OVERRIDES_VARIABLE: json.dumps(dict(settings or {}), default=str),
     }
     dagster = ["dagster", "dev", "--module-name", build_definitions.__module__]
     with ExitStack() as stack:
+        environment["DAGSTER_HOME"] = str(stack.enter_context(instance_folder(opened)))
         # Dagster starts while MLflow's store is opened.
         servers = [stack.enter_context(_server("Dagster", dagster, port, "/asset-groups", opened, environment))]
         mlflow = ["mlflow", "server", "--workers", "1", "--backend-store-uri", tracking_uri(opened)]

@@ -1,5 +1,6 @@
 """Great Expectations suites. It cannot query DuckDB, so a suite validates a one-row profile that DuckDB computes."""
 
+import inspect
 import json
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -11,10 +12,9 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from ..reporting.data_docs import quiet_context
-from ..settings import Settings
-from ..stages.stage import Stage
+from ..store.check_results import CheckResult
+from ..store.configuration import Settings
 from ..store.engine import scan
-from ..store.outcomes import Outcome
 from ..store.schema import Key, Table
 from ..store.store import Store
 
@@ -47,7 +47,7 @@ def none_of(name: str, count: int | None) -> Measure:
 
 
 @dataclass(frozen=True)
-class Partition:
+class CheckedPartition:
     """What a suite looks at: a draft before it is published, or the published tables."""
 
     store: Store
@@ -71,8 +71,9 @@ class Partition:
 
 @dataclass(frozen=True)
 class Suite:
-    stage: Stage
-    profile: Callable[[Partition], Sequence[Measure]]
+    table: Table
+    """The table that it is about, whose asset it checks."""
+    profile: Callable[[CheckedPartition], Sequence[Measure]]
     """Its name and docstring are the check's."""
     blocking: bool = True
     """A blocking suite sees the draft, and its failure keeps that draft from being published. The others warn."""
@@ -83,7 +84,11 @@ class Suite:
     def name(self) -> str:
         return self.profile.__name__
 
-    def validate(self, key: Key, measures: Sequence[Measure]) -> Outcome:
+    @property
+    def description(self) -> str | None:
+        return inspect.getdoc(self.profile)
+
+    def validate(self, key: Key, measures: Sequence[Measure]) -> CheckResult:
         import pandas as pd
         from great_expectations import ExpectationSuite
         from great_expectations.expectations.core.expect_column_max_to_be_between import ExpectColumnMaxToBeBetween
@@ -95,7 +100,7 @@ class Suite:
         ]
         profile = pd.DataFrame([{name: measure.value for name, measure in measured.items()}])
         batch = _profiles().get_batch({"dataframe": profile})
-        result = batch.validate(ExpectationSuite(f"{self.stage.name}.{self.name}", expectations=expectations))
+        result = batch.validate(ExpectationSuite(f"{self.table.asset}.{self.name}", expectations=expectations))
         failed = set()
         for each in result.results:
             _raise_internal_error(each.exception_info)
@@ -103,7 +108,7 @@ class Suite:
                 failed.add(each.expectation_config.kwargs["column"])
         problems = [f"{each}, but is {_figure(each.value or 0)}" for name, each in measured.items() if name in failed]
         validation = json.loads(json.dumps(result.to_json_dict()))  # leaves no NumPy scalar, which Dagster refuses
-        return Outcome(self.stage.name, key, self.name, self.blocking, problems, validation)
+        return CheckResult(self.table.asset, key, self.name, self.blocking, problems, validation)
 
 
 @cache

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..settings.housing import AnswerSettings
 from .language_model import LanguageModel
+from .settings import AnswerSettings
 
 REPLY_TOKENS = 16
 _VERDICT = re.compile(r"\W*(?:(?:the )?answer(?: is)?\W+)?(yes|no)\b", re.IGNORECASE)

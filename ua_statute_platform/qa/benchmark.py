@@ -12,7 +12,6 @@ import pyarrow.compute as pc
 
 from ..errors import InputError
 from ..progress import progress
-from ..settings import Settings
 from ..store.home import Home, HomePath
 from .answering import answer
 from .language_model import LanguageModel
@@ -21,6 +20,7 @@ from .metrics import answer_metrics, retrieval_metrics
 from .questions import read_questions, scorable
 from .retrieval import retrieve
 from .retrievers import known_retrievers
+from .settings import HousingSettings
 from .statutes import load_state, read_statutes, split_by_state
 from .transfer import require_examples
 
@@ -61,7 +61,7 @@ def qa(
     The home is written to only to keep downloads, embeddings and replies.
     """
     place = Home.locate(home)
-    chosen = place.settings(settings)
+    chosen = place.settings(settings).of(HousingSettings)
     names = known_retrievers([retrievers] if isinstance(retrievers, str) else retrievers)
     model = LanguageModel.from_settings(chosen, place.cache) if answers else None
     asked = read_questions(_located(questions, "questions", place, chosen), chosen)
@@ -103,5 +103,5 @@ def qa(
     )
 
 
-def _located(source: Source, kind: Kind, home: Home, settings: Settings) -> Any:
+def _located(source: Source, kind: Kind, home: Home, settings: HousingSettings) -> Any:
     return locate(source, kind, home.downloads, settings.hub_url) if isinstance(source, str | os.PathLike) else source

@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import ArrayLike, NDArray
 
-from ..settings.housing import RetrieverSettings
 from ..text.bm25 import Bm25
 from ..text.english import ENGLISH
 from ..text.terms import Texts
+from .settings import RetrieverSettings
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import httpx
 from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential
 
 from ..errors import InputError
-from ..settings.housing import KEY_VARIABLE
+from .settings import KEY_VARIABLE
 
 CONNECTIONS = 4
 ATTEMPTS = 6

@@ -9,10 +9,10 @@ from typing import Self
 
 from ..errors import InputError
 from ..progress import progress
-from ..settings.housing import LanguageModelSettings
 from ..store.fingerprint import fingerprint
 from ..text.models import model_identity
 from ..text.vector_cache import VectorCache
+from .settings import LanguageModelSettings
 
 Generate = Callable[[Sequence[str], int], Iterable[str]]
 """Takes prompts and the most tokens of a reply, and yields the replies in order."""

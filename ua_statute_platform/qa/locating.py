@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Literal
 
 from ..errors import InputError
-from ..settings.intake import IntakeSettings
 from ..sources.files import InputFile, files_under, unpack
+from ..sources.settings import ReadingSettings
 
 Kind = Literal["questions", "statutes"]
 
@@ -40,7 +40,7 @@ def candidates(folder: Path, kind: Kind) -> list[Path]:
     return sorted(file for file in near if file.is_file() and file.name.lower().startswith(f"{kind}."))
 
 
-def members(path: Path, kind: Kind, limits: IntakeSettings) -> Iterator[InputFile]:
+def members(path: Path, kind: Kind, limits: ReadingSettings) -> Iterator[InputFile]:
     """The file itself, or its members: of a zip that holds several, those named for this kind."""
     names = [file.plain_name.name for file in unpack(path, True, limits)]
     if len(names) != 1 and not any(kind in name for name in names):

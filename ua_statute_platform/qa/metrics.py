@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..evaluation.intervals import interval, resample_sums, resampling_units
-from ..store.tables.housing import HOUSING_ANSWERS, HOUSING_METRICS
+from .tables import HOUSING_ANSWERS, HOUSING_METRICS
 
 CUTOFFS = (1, 10, 100, 1000)
 OVERLAP_EDGES = (0, 0.05, 0.1, 0.2, np.inf)

@@ -13,13 +13,13 @@ import pyarrow.parquet as pq
 from pydantic import BaseModel, BeforeValidator, Field, StringConstraints, ValidationError, model_validator
 
 from ..errors import InputError
-from ..settings.intake import IntakeSettings
 from ..sources.chunks import column_name
 from ..sources.files import InputFile
 from ..sources.json_lines import LARGEST_ARRAY_MB
-from ..store.tables.housing import HOUSING_QUESTIONS
+from ..sources.settings import ReadingSettings
 from .locating import members
 from .states import state_name
+from .tables import HOUSING_QUESTIONS
 
 Id = Annotated[int, Field(ge=0, lt=2**63)]
 Text = Annotated[str, StringConstraints(strip_whitespace=True)]
@@ -55,7 +55,7 @@ class _Question(_Record):
     statutes: list[_Gold] = []
 
 
-def read_questions(source: Path | Any, limits: IntakeSettings) -> pa.Table:
+def read_questions(source: Path | Any, limits: ReadingSettings) -> pa.Table:
     """The rows of `housing_questions` by id, from a file, an Arrow table or a pandas frame."""
     name = str(source) if isinstance(source, Path) else "the table of questions"
     if isinstance(source, Path):

@@ -8,14 +8,14 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ..settings import Settings
 from ..store.schema import Table
-from ..store.tables.housing import HOUSING_RANKS, HOUSING_RUNS
 from ..text.top import Hits, top_k
 from .corpus import Corpus
 from .overlap import gold_overlap
 from .retrievers import RETRIEVERS, Search
 from .scoring import steps
+from .settings import HousingSettings
+from .tables import HOUSING_RANKS, HOUSING_RUNS
 
 DEPTH = 1000
 
@@ -32,7 +32,7 @@ def retrieve(
     passages: pa.Table,
     retrievers: Sequence[str],
     examples: pa.Table,
-    settings: Settings,
+    settings: HousingSettings,
     cache: Path,
 ) -> Retrieved:
     """`questions` and `passages` are those of one state."""

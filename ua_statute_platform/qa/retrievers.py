@@ -9,7 +9,6 @@ import numpy as np
 import pyarrow as pa
 
 from ..errors import InputError
-from ..settings import Settings
 from ..text.bm25 import Bm25
 from ..text.encoder import Encoder
 from ..text.fusion import fuse_ranks
@@ -17,6 +16,7 @@ from ..text.top import top_k
 from .corpus import Corpus
 from .language_model import LanguageModel
 from .scoring import Scorer, Scores, matched
+from .settings import HousingSettings
 from .topic import Topic
 from .transfer import Transfer
 
@@ -34,7 +34,7 @@ class Search:
     corpus: Corpus
     questions: Sequence[str]
     examples: pa.Table
-    settings: Settings
+    settings: HousingSettings
     cache: Path
 
     @cached_property

@@ -14,20 +14,20 @@ import pyarrow.parquet as pq
 
 from ..errors import InputError
 from ..progress import progress
-from ..settings.intake import IntakeSettings
 from ..sources.chunks import Chunk
 from ..sources.dates import DateReader
-from ..sources.tables import read_in_memory, read_table
+from ..sources.settings import ReadingSettings
+from ..sources.tabular import read_in_memory, read_table
 from ..sources.values import Columns, whole_number
-from ..store.tables.housing import HOUSING_STATUTES
 from .locating import members
 from .states import state_name
+from .tables import HOUSING_STATUTES
 
 _ID_NAMES = ("idx", "statute_idx")
 _WANTED = {*_ID_NAMES, "state", "citation", "path", "text"}
 
 
-def read_statutes(source: Path | Any, limits: IntakeSettings) -> Iterator[pa.Table]:
+def read_statutes(source: Path | Any, limits: ReadingSettings) -> Iterator[pa.Table]:
     """Rows of `housing_statutes`, a chunk at a time, from a file, an Arrow table or a pandas frame."""
     if not isinstance(source, Path):
         return map(_passages, read_in_memory(source, "the table of statutes", _WANTED))

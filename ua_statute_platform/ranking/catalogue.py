@@ -1,6 +1,5 @@
 """From a ranker's name to its class: ours by a short name, a user's as `package.module:Class`."""
 
-import hashlib
 import re
 import sys
 from collections.abc import Iterable, Iterator
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
+from ..store.code_version import files_version
 
 if TYPE_CHECKING:
     from .ranker import Ranker
@@ -71,7 +71,7 @@ def _source_digest(package: str) -> str | None:
     files = [file for folder in folders for file in sorted(Path(folder).rglob("*.py"))]
     if spec.has_location and spec.origin and not files:
         files = [Path(spec.origin)]
-    return hashlib.blake2b(b"\0".join(file.read_bytes() for file in files), digest_size=8).hexdigest()
+    return files_version(files)
 
 
 @contextmanager

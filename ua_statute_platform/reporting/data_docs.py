@@ -1,14 +1,12 @@
 """Great Expectations' Data Docs, built from the checks' saved outcomes."""
 
 import re
-import shutil
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..store.home import Home
-from ..store.outcomes import Outcome
+from ..store.check_results import CheckResult
 
 if TYPE_CHECKING:
     from great_expectations.data_context.data_context.abstract_data_context import AbstractDataContext
@@ -30,9 +28,8 @@ def quiet_context(**config: Any) -> "AbstractDataContext":
     return get_context(project, mode="ephemeral")
 
 
-def write_data_docs(home: Home, outcomes: Sequence[Outcome]) -> None:
-    """A page for each suite and partition, in place of the earlier ones."""
-    shutil.rmtree(home.data_docs, ignore_errors=True)
+def write_data_docs(folder: Path, outcomes: Sequence[CheckResult]) -> None:
+    """A page for each suite and partition."""
     if not outcomes:
         return
     from great_expectations import RunIdentifier
@@ -42,7 +39,7 @@ def write_data_docs(home: Home, outcomes: Sequence[Outcome]) -> None:
     site = {
         "class_name": "SiteBuilder",
         "show_how_to_buttons": False,
-        "store_backend": {"class_name": "TupleFilesystemStoreBackend", "base_directory": str(home.data_docs)},
+        "store_backend": {"class_name": "TupleFilesystemStoreBackend", "base_directory": str(folder)},
         "site_index_builder": {"class_name": "DefaultSiteIndexBuilder"},
     }
     context = quiet_context(data_docs_sites={"checks": site})
@@ -54,7 +51,7 @@ def write_data_docs(home: Home, outcomes: Sequence[Outcome]) -> None:
         suite = ids.ExpectationSuiteIdentifier(result.suite_name)
         context.validation_results_store.set(ids.ValidationResultIdentifier(suite, run, outcome.asset), result)
     context.build_data_docs()
-    _use_the_local_logo(home.data_docs)
+    _use_the_local_logo(folder)
 
 
 def _use_the_local_logo(site: Path) -> None:

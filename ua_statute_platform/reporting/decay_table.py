@@ -2,11 +2,12 @@
 
 import pyarrow.compute as pc
 
+from ..evaluation.tables import EVALUATION_METRICS
 from ..intake.manifest import Manifest
-from ..settings import Settings
+from ..store.configuration import Settings
+from ..store.settings import YearSettings
 from ..store.store import Store
-from ..store.tables.metrics import EVALUATION_METRICS
-from .marks import Marks
+from .caveats import ResultCaveats
 from .report.wording import year_ranges
 
 
@@ -18,28 +19,30 @@ def decay_table(store: Store) -> tuple[str, list[str], list[list[object]]]:
     protocol = "strict" if "strict" in protocols or not protocols else protocols[0]
     mrr = {(row["year"], row["ranker"]): row["value"] for row in results if row["protocol"] == protocol}
     rankers = list(dict.fromkeys(ranker for _, ranker in mrr))
-    marks = Marks.of(store)
+    caveats = ResultCaveats.of(store)
     rows: list[list[object]] = []
     for year in store.keys(EVALUATION_METRICS):
         summary = store.summary(EVALUATION_METRICS.name, year)
         notes = [
             summary.get("note") or summary.get(f"{protocol}/note"),
-            "flagged" if year in marks.flagged else None,
-            f"a {marks.sampling_rates[year]:.2%} sample" if year in marks.sampling_rates else None,
+            "flagged" if year in caveats.flagged else None,
+            f"a {caveats.sampling_rates[year]:.2%} sample" if year in caveats.sampling_rates else None,
         ]
         values = [mrr.get((year, ranker)) for ranker in rankers]
         rows.append([year, summary.get(f"{protocol}/decisions"), *values, "; ".join(filter(None, notes))])
-    title = f"MRR under `{protocol}`" + (", on SYNTHETIC data" if marks.synthetic else "")
+    title = f"MRR under `{protocol}`" + (", on SYNTHETIC data" if caveats.synthetic else "")
     return title, ["year", "decisions", *rankers, "note"], rows
 
 
 def years_without_results(store: Store, settings: Settings) -> str:
-    """A line on the years that the table lacks: those with no decisions, and those outside the settings' years."""
-    held = Manifest.load(store.home).years()
+    """A line on the years that the table lacks: with no decisions, hidden by the store, or outside the settings."""
+    held, covered = Manifest.load(store.home).years(), settings.of(YearSettings).years
     sentences = []
-    if empty := [year for year in settings.years if year not in held]:
+    if empty := [year for year in covered if year not in held]:
         sentences.append(f"No decisions in {year_ranges(empty)}.")
-    if outside := [year for year in held if year not in settings.years]:
+    if stale := sorted(set(Store(store.home).years(EVALUATION_METRICS)).difference(store.years(EVALUATION_METRICS))):
+        sentences.append(f"Not shown, being out of date or built with other settings: {year_ranges(stale)}.")
+    if outside := [year for year in held if year not in covered]:
         count = sum(held[year].listed for year in outside)
         sentences.append(
             f"Kept but not used, being before first_year or in the future: {count:,} of {year_ranges(outside)}."

@@ -1,19 +1,25 @@
-"""`export`: a table as last materialised, with the marks that a reader of its figures must know."""
+"""`export`: a table as last materialised, with the caveats that a reader of its figures must know."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import duckdb
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..errors import InputError
+from ..evaluation.tables import METRIC_COLUMNS
+from ..intake.withdrawals import withdrawn_ids
 from ..store.catalog import declared_tables
 from ..store.engine import connect, scan
 from ..store.home import Home, HomePath
-from ..store.schema import Table
+from ..store.mixtures import BUILT_WITH, built_with
+from ..store.receipts import Receipt
+from ..store.schema import Key, Partition, Table
+from ..store.settings import MachineSettings
 from ..store.store import Store
-from ..store.tables.metrics import METRIC_COLUMNS
-from .marks import Marks
+from ..study.tables import YEAR_FLAGS
+from .caveats import ResultCaveats
 
 ALIASES = {"drift": "embedding_drift"}
 METRICS = "metrics"
@@ -21,24 +27,47 @@ BATCH_ROWS = 100_000
 
 
 def export(table: str, home: HomePath = None) -> pa.Table:
-    """A whole table in memory. `metrics` joins every ranker's results, and `drift` is `embedding_drift`."""
+    """A whole table in memory. `metrics` joins every ranker's results, and `drift` is `embedding_drift`.
+
+    If its partitions were built under different settings or code, the column `built_with` tells them apart.
+
+    Example:
+        >>> ua.export("metrics", "my-home").to_pandas().query("metric == 'mrr' and group == 'all'")
+    """
     with stream_table(table, home) as batches:
         return pa.Table.from_batches(batches, batches.schema)
 
 
 @contextmanager
-def stream_table(table: str, home: HomePath = None) -> Iterator[pa.RecordBatchReader]:
+def stream_table(
+    table: str, home: HomePath = None, warn: Callable[[str], None] = lambda message: None
+) -> Iterator[pa.RecordBatchReader]:
     """The same rows a batch at a time, for tables larger than memory."""
     store = Store(Home.existing(home))
     tables = _tables_named(table)
     if not any(store.keys(each) for each in tables):
         raise InputError(f"{table} has not been materialised: `ua-statute run` builds it from what was ingested")
-    with connect(store.home.scratch, store.home.settings()) as sql:
-        marks = Marks.of(store)
-        schema = marks.added_to(tables[0].whole_schema.empty_table(), tables[0]).schema
-        marked = (marks.added_to(rows, table) for table in tables for rows in _chunks(sql, store, table))
-        batches = (batch for rows in marked for batch in rows.cast(schema).to_batches())
-        yield pa.RecordBatchReader.from_batches(schema, batches)
+    store.require_whole(*tables, YEAR_FLAGS)
+    caveats, labels = ResultCaveats.of(store), built_with(store, tables)
+    if labels:
+        warn(f"{table} holds results of different settings or code, which the column {BUILT_WITH} tells apart")
+
+    def completed(rows: pa.Table, of: Table, key: Key) -> pa.Table:
+        rows = caveats.added_to(rows, of)
+        label = labels.get(Partition(of.asset, key), "")
+        return rows.append_column(BUILT_WITH, pa.repeat(label, len(rows))) if labels else rows
+
+    with connect(store.home.scratch, store.home.settings().of(MachineSettings)) as sql:
+        schema = completed(tables[0].whole_schema.empty_table(), tables[0], None).schema
+        receipts = {(each, key): store.receipt(each.asset, key) for each in tables for key in store.keys(each)}
+        chunks = (
+            completed(rows, each, key)
+            for (each, key), receipt in receipts.items()
+            for rows in _chunks(sql, store, each, key, receipt)
+        )
+        yield pa.RecordBatchReader.from_batches(
+            schema, (batch for rows in chunks for batch in rows.cast(schema).to_batches())
+        )
 
 
 def metric_tables() -> list[Table]:
@@ -56,10 +85,16 @@ def _tables_named(name: str) -> list[Table]:
     return [table]
 
 
-def _chunks(sql: duckdb.DuckDBPyConnection, store: Store, table: Table) -> Iterator[pa.Table]:
-    for key in store.keys(table):
-        for batch in _in_order(scan(sql, store.files(table, key)), table).to_arrow_reader(BATCH_ROWS):
-            yield table.with_key(pa.table(batch), key)
+def _chunks(
+    sql: duckdb.DuckDBPyConnection, store: Store, table: Table, key: Key, receipt: Receipt | None
+) -> Iterator[pa.Table]:
+    """A withdrawn decision is left out, though it stays in the partition until that is built again."""
+    withdrawn = withdrawn_ids(store.home) if "doc_id" in table.schema.names else []
+    for batch in _in_order(scan(sql, store.files(table, key)), table).to_arrow_reader(BATCH_ROWS):
+        rows = table.with_key(pa.table(batch), key)
+        yield rows.filter(~pc.field("doc_id").isin(withdrawn)) if len(withdrawn) else rows
+    if store.receipt(table.asset, key) != receipt:
+        raise InputError(f"a run replaced {Partition(table.asset, key)} while it was exported: export it again")
 
 
 def _in_order(rows: duckdb.DuckDBPyRelation, table: Table) -> duckdb.DuckDBPyRelation:

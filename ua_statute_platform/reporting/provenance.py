@@ -1,20 +1,17 @@
 """Where results came from, for the report and the release: the data, its fingerprints and the settings."""
 
 import json
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from importlib.metadata import version
 
 from ..codes.catalogue import CODES
-from ..extraction.version import EXTRACTOR_VERSION
-from ..settings import Settings
-from ..stages.citations import CITATIONS_STAGE
-from ..stages.decisions import RAW_DECISIONS_STAGE
-from ..stages.stage import Stage
+from ..extraction.tables import CITATIONS
+from ..graph.tables import CITED_ARTICLES
+from ..intake.tables import RAW_DECISIONS
 from ..store.fingerprint import fingerprint
-from ..store.schema import Key
+from ..store.schema import Table
 from ..store.store import Store
-from ..store.tables.graph import CITED_ARTICLES
 
 
 def citations_by_code(store: Store, years: Iterable[int]) -> dict[str, int]:
@@ -33,26 +30,21 @@ def of_ukrainian_codes(by_code: Mapping[str, int]) -> bool:
 def fingerprints(store: Store, years: Iterable[int]) -> dict[str, str]:
     wanted = list(years)
 
-    def of(stage: Stage) -> str:
-        return fingerprint([receipt.fingerprint for year in wanted if (receipt := store.receipt(stage.name, year))])
+    def of(table: Table) -> str:
+        return fingerprint([receipt.fingerprint for year in wanted if (receipt := store.receipt(table.asset, year))])
 
     return {
-        "decisions": of(RAW_DECISIONS_STAGE),
-        "citations": of(CITATIONS_STAGE),
-        "extractor": EXTRACTOR_VERSION,
+        "decisions": of(RAW_DECISIONS),
+        "citations": of(CITATIONS),
+        "extractor": ", ".join(
+            sorted({each.code for year in wanted if (each := store.receipt(CITATIONS.asset, year))})
+        ),
         "ua-statute-platform": version("ua-statute-platform"),
     }
 
 
-def settings_used(store: Store, settings: Settings, stages: Iterable[Stage]) -> dict[str, str]:
-    """The settings as the receipts hold them. Where partitions differ, each value is followed by its own."""
-    users: dict[str, dict[str, dict[Key, None]]] = defaultdict(lambda: defaultdict(dict))
-    for stage in stages:
-        for key in stage.keys(settings):
-            receipt = store.receipt(stage.name, key)
-            for name, value in receipt.settings.items() if receipt else ():
-                users[name][json.dumps(value, ensure_ascii=False)][key or stage.name] = None
-    return {
-        name: "; ".join(value + f" ({', '.join(map(str, keys))})" * (len(values) > 1) for value, keys in values.items())
-        for name, values in sorted(users.items())
-    }
+def settings_used(store: Store, tables: Iterable[Table]) -> dict[str, str]:
+    """The settings behind the tables, as JSON. Their partitions must all have been built with the same."""
+    receipts = (store.receipt(table.asset, key) for table in tables for key in store.keys(table))
+    used = {name: value for receipt in receipts if receipt for name, value in receipt.settings.items()}
+    return {name: json.dumps(value, ensure_ascii=False) for name, value in sorted(used.items())}

@@ -3,35 +3,40 @@
 import hashlib
 import shutil
 import uuid
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..errors import InputError
+from ..evaluation.tables import ARTICLE_METRICS, EVALUATION_METRICS, TEXT_METRICS
+from ..extraction.tables import CITATIONS
+from ..graph.tables import SNAPSHOT, VOCABULARY
+from ..intake.manifest import ingested_decisions
+from ..intake.statute_files import ingested_statutes
+from ..intake.tables import RAW_DECISIONS, STATUTE_ARTICLES
 from ..progress import progress
-from ..settings import Settings
-from ..stages.graph import EVALUATION_METRICS_STAGE, SNAPSHOT_STAGE
-from ..stages.planning import plan, with_needs
-from ..stages.stage import Stage
-from ..stages.study import FIXED_METRICS_STAGE
-from ..stages.text import TEXT_METRICS_STAGE
+from ..store.configuration import Settings
 from ..store.files import UNFINISHED, write_parquet
+from ..store.fingerprint import fingerprint
 from ..store.home import Home, HomePath
-from ..store.schema import Key, Table
+from ..store.mixtures import built_with
+from ..store.receipts import Receipt
+from ..store.schema import Key, Partition, Table
 from ..store.store import Store
-from ..store.tables.graph import SNAPSHOT, VOCABULARY
-from ..store.tables.metrics import ARTICLE_METRICS
+from ..study.tables import FIXED_METRICS, YEAR_FLAGS
+from .caveats import ResultCaveats
 from .formats import write_csv
-from .marks import Marks
 from .provenance import citations_by_code, fingerprints, of_ukrainian_codes, settings_used
 
 CARD, CHECKSUMS = "README.md", "SHA256SUMS"
 SIGNATURE = "<!-- A benchmark release of ua-statute-platform. -->"
 """The card's first line, by which an earlier release is known."""
+_RESULTS = (EVALUATION_METRICS, TEXT_METRICS, FIXED_METRICS)
+_SOURCES = {RAW_DECISIONS.asset: ingested_decisions, STATUTE_ARTICLES.asset: ingested_statutes}
 _IDENTITIES = {"edition": "snapshots", "number": "snapshots_paper"}
 
 
@@ -42,18 +47,18 @@ def export_release(output: str | Path, home: HomePath = None) -> pa.Table:
     """
     store, folder = Store(Home.existing(home)), Path(output).expanduser().resolve()
     _refuse_to_lose(folder)
-    years = _years(store)
-    built = _built(store, years)
+    store = _released(store)
+    years, receipts = store.years(SNAPSHOT), _receipts(store)
     aside = folder.with_name(f".{folder.name}.{uuid.uuid4().hex[:8]}{UNFINISHED}")
     fresh, retired = aside / "new", aside / "old"
     try:
         (fresh / "results").mkdir(parents=True)
         _write_snapshots(store, years, fresh)
-        _write_results(store, built, fresh / "results")
-        (fresh / CARD).write_text(_card(store, years, built), "utf-8")
+        _write_results(store, fresh / "results")
+        (fresh / CARD).write_text(_card(store, years), "utf-8")
         sums = _checksums(fresh)
         (fresh / CHECKSUMS).write_text(_as_lines(sums), "utf-8")
-        if _built(store, years) != built:
+        if _receipts(store) != receipts:
             raise InputError("a run changed the results while the release was written: export it again")
         if folder.exists():
             _refuse_to_lose(folder)
@@ -94,43 +99,44 @@ def _as_lines(sums: dict[str, str]) -> str:
     return "".join(f"{digest}  {name}\n" for name, digest in sums.items())
 
 
-def _years(store: Store) -> list[int]:
-    """Those with a snapshot. One before `first_year`, as `--set` can leave, counts for as long as it is current."""
-    held = [int(str(key)) for key in store.keys(SNAPSHOT) if store.summary(SNAPSHOT_STAGE.name, key)]
-    first_year = store.home.settings().first_year
-    earlier = dict(_current(store, EVALUATION_METRICS_STAGE, [year for year in held if year < first_year]))
-    return [year for year in held if year >= first_year or year in earlier]
-
-
-def _built(store: Store, years: Sequence[int]) -> dict[Stage, dict[Key, str]]:
-    """The fingerprints of the result partitions that belong to the snapshots, and those to what was ingested."""
-    built = {
-        stage: dict(_current(store, stage, years if stage.partitioning else [None]))
-        for stage in (EVALUATION_METRICS_STAGE, TEXT_METRICS_STAGE, FIXED_METRICS_STAGE)
-    }
-    if stale := [year for year in years if year not in built[EVALUATION_METRICS_STAGE]]:
+def _released(store: Store) -> Store:
+    """The store with only the partitions that belong in a release: of what was ingested, and all made alike."""
+    store.require_whole(SNAPSHOT, VOCABULARY, ARTICLE_METRICS, YEAR_FLAGS, *_RESULTS)
+    years = store.years(SNAPSHOT)
+    if stale := [year for year in years if not _follows_the_intake(store, Partition(EVALUATION_METRICS.asset, year))]:
         raise InputError(f"the results of {stale[0]} are missing or out of date: `ua-statute run` comes first")
-    if not _with_rows(store, EVALUATION_METRICS_STAGE, years):
+    if labels := built_with(store, [EVALUATION_METRICS]):
+        kinds = "; ".join(f"{each.key} with {label}" for label, each in {b: a for a, b in labels.items()}.items())
+        raise InputError(f"the years were built differently ({kinds}): `ua-statute run` makes them alike")
+    if not _with_rows(store, EVALUATION_METRICS):
         raise InputError("no year has results to release: `ua-statute status` says why")
-    return built
+    shown = {Partition(YEAR_FLAGS.asset)}
+    shown |= {Partition(table.asset, year) for table in (RAW_DECISIONS, CITATIONS, SNAPSHOT) for year in years}
+    for table in _RESULTS:
+        partitions = [Partition(table.asset, key) for key in store.keys(table)]
+        if not built_with(store, [EVALUATION_METRICS, table]):
+            shown.update(each for each in partitions if _follows_the_intake(store, each))
+    return replace(store, visible=frozenset(shown))
 
 
-def _with_rows(store: Store, stage: Stage, keys: Iterable[Key]) -> list[Key]:
-    return [key for key in keys if len(store.read(stage.tables[0], key, ["value"]))]
+def _follows_the_intake(store: Store, partition: Partition) -> bool:
+    """Whether it was built from the upstream partitions that are there now, and those from what the intake holds."""
+    if (receipt := store.receipt(*partition)) is None or not receipt.inputs:
+        return False
+    for asset, key, built_from in receipt.inputs:
+        if (upstream := store.receipt(asset, key)) is None or upstream.fingerprint != built_from:
+            return False
+        if asset in _SOURCES and upstream.source != fingerprint(_SOURCES[asset](store, Settings(), key)):
+            return False
+    return True
 
 
-def _current(store: Store, stage: Stage, keys: Sequence[Key]) -> Iterator[tuple[Key, str]]:
-    """Each is judged under the settings that it was built with, which `--set` may have given."""
-    for key in keys:
-        if receipt := store.receipt(stage.name, key):
-            only = [key] if isinstance(key, int) else None
-            if not plan(with_needs([stage]), store, _covering(store, receipt.settings), only):
-                yield key, receipt.fingerprint
+def _receipts(store: Store) -> list[Receipt | None]:
+    return [store.receipt(*partition) for partition in store.visible or ()]
 
 
-def _covering(store: Store, overrides: Mapping[str, Any]) -> Settings:
-    """Settings whose years take in every snapshot."""
-    return store.home.settings({**overrides, "first_year": store.keys(SNAPSHOT)[0]})
+def _with_rows(store: Store, table: Table) -> list[Key]:
+    return [key for key in store.keys(table) if len(store.read(table, key, ["value"]))]
 
 
 def _write_snapshots(store: Store, years: Sequence[int], folder: Path) -> None:
@@ -144,38 +150,38 @@ def _write_snapshots(store: Store, years: Sequence[int], folder: Path) -> None:
             advance(1)
 
 
-def _write_results(store: Store, built: dict[Stage, dict[Key, str]], folder: Path) -> None:
-    marks = Marks.of(store)
+def _write_results(store: Store, folder: Path) -> None:
+    caveats = ResultCaveats.of(store)
 
     def marked(table: Table, keys: Sequence[Key]) -> pa.Table:
-        return marks.added_to(store.read_all(table, keys), table)
+        return caveats.added_to(store.read_all(table, keys), table)
 
-    parts = [marked(stage.tables[0], list(keys)) for stage, keys in built.items()]
+    parts = [marked(table, store.keys(table)) for table in _RESULTS]
     metrics = pa.concat_tables(part.cast(parts[0].schema) for part in parts)
     of_a_bin = pc.starts_with(pc.field("group"), "bin=")
     for name, wanted in (("year", ~of_a_bin), ("frequency_bin", of_a_bin)):
         with (folder / f"metrics_by_{name}.csv").open("wb") as file:
             write_csv(metrics.filter(wanted).to_reader(), file)
-    by_article = (marked(ARTICLE_METRICS, [year]) for year in built[EVALUATION_METRICS_STAGE])
+    by_article = (marked(ARTICLE_METRICS, [year]) for year in store.keys(ARTICLE_METRICS))
     write_parquet(folder / "metrics_by_article.parquet", marked(ARTICLE_METRICS, []).schema, by_article)
 
 
-def _card(store: Store, years: Sequence[int], built: dict[Stage, dict[Key, str]]) -> str:
-    included = {stage: held for stage, keys in built.items() if (held := _with_rows(store, stage, keys))}
+def _card(store: Store, years: Sequence[int]) -> str:
+    included = {table: held for table in _RESULTS if (held := _with_rows(store, table))}
     loader = PackageLoader(f"{__package__}.report")
     templates = Environment(loader=loader, undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
     return templates.get_template("data_card.md.jinja").render(
         signature=SIGNATURE,
-        marks=Marks.of(store),
+        caveats=ResultCaveats.of(store),
         ukrainian=of_ukrainian_codes(citations_by_code(store, years)),
-        snapshots={year: store.summary(SNAPSHOT_STAGE.name, year) for year in years},
-        evaluated=included[EVALUATION_METRICS_STAGE],
-        included={stage.name: keys for stage, keys in included.items()},
+        snapshots={year: store.summary(SNAPSHOT.name, year) for year in years},
+        evaluated=included[EVALUATION_METRICS],
+        included={table.name: keys for table, keys in included.items()},
         columns={"decisions": SNAPSHOT.columns[1:], "articles": VOCABULARY.columns[1:]},
         # A model named by its folder would put a private path in a public file.
         settings={
             name: "a local folder" if name.endswith("_model") and Path(value.strip('"')).is_dir() else value
-            for name, value in settings_used(store, _covering(store, {}), included).items()
+            for name, value in settings_used(store, included).items()
         },
         fingerprints=fingerprints(store, years),
     )

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from ..errors import InputError
-from ..settings.platform import COURT_TIMEZONE
+from ..store.settings import COURT_TIMEZONE
 
 _YEAR_FIRST = re.compile(r"(\d{3,4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)(.*)")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})(?!\d)(.*)")

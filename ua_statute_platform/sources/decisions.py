@@ -4,11 +4,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..extraction.readability import ERROR_PAGE_CHARACTERS, error_phrase
-from ..settings.intake import IntakeSettings
 from .chunks import Chunk
 from .dates import DateReader
 from .documents import ErrorPageError
 from .files import MEGABYTE
+from .settings import ReadingSettings
 from .values import DATE_NAMES, ID_NAMES, Columns, flag, justice_kind
 
 TEXT_NAMES = ("text", "full_text")
@@ -30,7 +30,7 @@ DECISION_NAMES = {*ID_NAMES, *DATE_NAMES, *TEXT_NAMES, *DECISION_ROWS.names, "st
 _LONGEST_URL = 2000
 
 
-def clean_decisions(chunk: Chunk, dates: DateReader, limits: IntakeSettings, dates_needed: bool) -> Chunk:
+def clean_decisions(chunk: Chunk, dates: DateReader, limits: ReadingSettings, dates_needed: bool) -> Chunk:
     """The rows as DECISION_ROWS. A table with no date column holds texts whose metadata comes apart."""
     essential, rest = Columns(chunk, dates), Columns(chunk, dates)
     withdrawn = pc.invert(essential.distinct(["status"], flag, pa.bool_()).fill_null(True))
@@ -56,7 +56,7 @@ def clean_decisions(chunk: Chunk, dates: DateReader, limits: IntakeSettings, dat
     return chunk.refined(table, problems | essential.problems)
 
 
-def _texts(columns: Columns, limits: IntakeSettings) -> pa.Array:
+def _texts(columns: Columns, limits: ReadingSettings) -> pa.Array:
     texts = columns.texts(TEXT_NAMES)
     sizes = pc.binary_length(texts)
     too_large = f"the text is larger than {limits.max_text_mb} MB (max_text_mb)"

@@ -7,10 +7,11 @@ import pyarrow as pa
 
 from ..extraction.batches import Extracted, extract_batch
 from ..extraction.parallel import parallel_map
-from ..settings import load_settings
-from ..store.tables.citations import CITATIONS
+from ..extraction.tables import CITATIONS
+from ..store.configuration import Settings
 from .inputs import Inputs
 from .reading import OnRejected, read_decisions
+from .settings import ReadingSettings
 
 _PIECE_BYTES = 4 << 20
 
@@ -19,7 +20,7 @@ def extract_in_batches(
     inputs: Inputs, settings: Mapping[str, Any] | None = None, on_rejected: OnRejected = None
 ) -> Iterator[Extracted]:
     """Citations, quality and unresolved phrases of a few megabytes of text at a time, in the files' order."""
-    decisions = read_decisions(inputs, load_settings(overrides=settings), on_rejected)
+    decisions = read_decisions(inputs, Settings(settings).of(ReadingSettings), on_rejected)
     return parallel_map(extract_batch, _pieces(decisions))
 
 

@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any, cast
 
 from ..errors import InputError
-from ..settings.intake import IntakeSettings
+from .settings import ReadingSettings
 
 MEGABYTE = 1 << 20
 FREE_EXPANSION = 32 * MEGABYTE
@@ -63,7 +63,7 @@ def files_under(path: Path) -> Iterator[Path]:
 
 
 def unpack(
-    path: Path, named: bool, limits: IntakeSettings, advance: Callable[[float], None] = lambda size: None
+    path: Path, named: bool, limits: ReadingSettings, advance: Callable[[float], None] = lambda size: None
 ) -> Iterator[InputFile]:
     """The file, or a zip's members, which can be read until the iteration ends. `advance` hears of bytes read."""
     if not path.is_file():
@@ -102,7 +102,7 @@ def _watched(path: Path, advance: Callable[[float], None]) -> IO[bytes]:
 class _Allowance:
     name: str
     left: int
-    limits: IntakeSettings
+    limits: ReadingSettings
 
     def spend(self, size: int) -> None:
         self.left -= size

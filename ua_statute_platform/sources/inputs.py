@@ -12,15 +12,15 @@ import numpy as np
 import pyarrow as pa
 
 from ..errors import InputError
-from ..settings.intake import IntakeSettings
 from .acts import read_act
 from .chunks import Chunk
 from .dates import DateReader
 from .decisions import DECISION_NAMES, TEXT_NAMES, clean_decisions
 from .edges import ARTICLE_NAMES, CODE_NAMES, EDGE_NAMES, clean_edges
 from .files import InputFile, files_under, unpack
+from .settings import ReadingSettings
 from .statutes import STATUTE_NAMES, clean_statutes, is_statute_table
-from .tables import TABLE_SUFFIXES, read_in_memory, read_table
+from .tabular import TABLE_SUFFIXES, read_in_memory, read_table
 from .text_files import TEXT_SUFFIXES, read_text_files
 from .values import DATE_NAMES, ID_NAMES
 
@@ -78,7 +78,7 @@ _Cleaners = dict[type[Rows], Callable[[Chunk, DateReader], Chunk]]
 
 def read_inputs(
     inputs: Inputs,
-    limits: IntakeSettings,
+    limits: ReadingSettings,
     advance: Callable[[float], None] = lambda size: None,
     *,
     dates_needed: bool = True,
@@ -110,7 +110,7 @@ def each_input(inputs: Inputs) -> Iterable[Any]:
     return [inputs] if single else inputs
 
 
-def _sources(inputs: Inputs, limits: IntakeSettings, advance: Callable[[float], None]) -> Iterator[Any]:
+def _sources(inputs: Inputs, limits: ReadingSettings, advance: Callable[[float], None]) -> Iterator[Any]:
     for number, given in enumerate(each_input(inputs), 1):
         if not isinstance(given, str | os.PathLike):
             yield _InMemory(f"table {number}", given)
@@ -133,7 +133,7 @@ def _is_text_file(source: object) -> bool:
     return name.suffix == ".rtf" or (name.suffix in TEXT_SUFFIXES and name.stem.isdigit())
 
 
-def _read(source: InputFile | _InMemory, limits: IntakeSettings, cleaners: _Cleaners) -> Iterator[Item]:
+def _read(source: InputFile | _InMemory, limits: ReadingSettings, cleaners: _Cleaners) -> Iterator[Item]:
     if not isinstance(source, InputFile):
         return _read_rows(source, read_in_memory(source.table, source.name, _WANTED), cleaners)
     suffix = source.plain_name.suffix
@@ -146,7 +146,7 @@ def _read(source: InputFile | _InMemory, limits: IntakeSettings, cleaners: _Clea
     return iter([Skipped(source.name, f"{source.name} is not a table or a text")])
 
 
-def _is_table(file: InputFile, limits: IntakeSettings) -> bool:
+def _is_table(file: InputFile, limits: ReadingSettings) -> bool:
     """Spreadsheets save tab-separated tables as .txt."""
     try:
         return file.plain_name.suffix == ".txt" and bool(_kind(next(read_table(file, _WANTED, limits))))
@@ -154,7 +154,7 @@ def _is_table(file: InputFile, limits: IntakeSettings) -> bool:
         return False
 
 
-def _read_document(file: InputFile, limits: IntakeSettings) -> Iterator[Item]:
+def _read_document(file: InputFile, limits: ReadingSettings) -> Iterator[Item]:
     act = read_act(file.read(limits.max_text_mb, "max_text_mb"), file.name)
     if act is not None:
         yield Statutes(Chunk(file.name, act, np.zeros(act.num_rows, np.int64)))

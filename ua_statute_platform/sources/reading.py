@@ -6,10 +6,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import InputError
-from ..settings.intake import IntakeSettings
 from .chunks import Chunk, Rejection
 from .edges import resolve_codes
 from .inputs import Decisions, Edges, Failure, Inputs, Skipped, Statutes, read_inputs
+from .settings import ReadingSettings
 
 OnRejected = Callable[[Rejection], None] | None
 """Told of each row that cannot be read. Without one, such a row is an InputError."""
@@ -18,11 +18,11 @@ _HELD = {Decisions: "decisions", Edges: "an edge list", Statutes: "statute texts
 
 
 def read_decisions(
-    inputs: Inputs, settings: IntakeSettings | None = None, on_rejected: OnRejected = None
+    inputs: Inputs, settings: ReadingSettings | None = None, on_rejected: OnRejected = None
 ) -> Iterator[pa.Table]:
     """The decisions that have a text and are not marked withdrawn, in the files' order, a few megabytes at a time."""
     texts = others = 0
-    for chunk in _chunks(inputs, Decisions, settings or IntakeSettings(), on_rejected):
+    for chunk in _chunks(inputs, Decisions, settings or ReadingSettings(), on_rejected):
         wanted = pc.and_not(chunk.rows["text"].is_valid(), chunk.rows["withdrawn"])
         rows = chunk.rows if pc.all(wanted).as_py() else chunk.rows.filter(wanted)
         texts, others = texts + rows.num_rows, others + chunk.rows.num_rows - rows.num_rows
@@ -33,13 +33,13 @@ def read_decisions(
 
 
 def stream_edges(
-    inputs: Inputs, settings: IntakeSettings | None = None, on_rejected: OnRejected = None
+    inputs: Inputs, settings: ReadingSettings | None = None, on_rejected: OnRejected = None
 ) -> Iterator[pa.Table]:
     """`read_edges` a part at a time. Each part has its own dictionaries and its own type of id."""
-    return (resolve_codes(chunk.rows) for chunk in _chunks(inputs, Edges, settings or IntakeSettings(), on_rejected))
+    return (resolve_codes(chunk.rows) for chunk in _chunks(inputs, Edges, settings or ReadingSettings(), on_rejected))
 
 
-def read_edges(inputs: Inputs, settings: IntakeSettings | None = None, on_rejected: OnRejected = None) -> pa.Table:
+def read_edges(inputs: Inputs, settings: ReadingSettings | None = None, on_rejected: OnRejected = None) -> pa.Table:
     """All the edges, repeats included: doc_id, adjudication_date, code, article, edition, and what else the file has.
 
     `doc_id` is int64 if every id is an integer. The three names are dictionaries that all chunks share.
@@ -59,7 +59,7 @@ def read_edges(inputs: Inputs, settings: IntakeSettings | None = None, on_reject
 
 
 def _chunks(
-    inputs: Inputs, kind: type[Decisions | Edges], limits: IntakeSettings, on_rejected: OnRejected
+    inputs: Inputs, kind: type[Decisions | Edges], limits: ReadingSettings, on_rejected: OnRejected
 ) -> Iterator[Chunk]:
     passed_over: str | None = f"there is no file with {_HELD[kind]}"
     for item in read_inputs(inputs, limits, dates_needed=False):

@@ -9,11 +9,11 @@ import pyarrow as pa
 
 from ..errors import InputError
 from ..extraction.parallel import parallel_map
-from ..settings.intake import IntakeSettings
 from .chunks import Chunk, Rejection
 from .decisions import DECISION_ROWS
 from .documents import decision_text
 from .files import MEGABYTE, InputFile
+from .settings import ReadingSettings
 
 TEXT_SUFFIXES = {".rtf", ".html", ".htm", ".txt"}
 _BYTES_A_TASK = 4 * MEGABYTE
@@ -26,12 +26,12 @@ class _Document:
     fault: str | None = None
 
 
-def read_text_files(files: Iterable[InputFile], limits: IntakeSettings) -> Iterator[Chunk]:
+def read_text_files(files: Iterable[InputFile], limits: ReadingSettings) -> Iterator[Chunk]:
     """The texts as DECISION_ROWS with no metadata, converted on all cores."""
     return parallel_map(_convert, _tasks(files, limits))
 
 
-def _tasks(files: Iterable[InputFile], limits: IntakeSettings) -> Iterator[list[_Document]]:
+def _tasks(files: Iterable[InputFile], limits: ReadingSettings) -> Iterator[list[_Document]]:
     task, filled = [], 0
     for file in files:
         try:

@@ -1,50 +1,73 @@
 """All tables by name, and `catalog.duckdb`, whose views open them in a notebook."""
 
-import importlib
-import pkgutil
-from collections.abc import Iterator
+import shutil
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import duckdb
 
-from . import tables
 from .engine import literal_path
+from .features import declared_in_features
 from .files import replacing
-from .schema import Table
+from .fingerprint import fingerprint
+from .mixtures import BUILT_WITH, built_with
+from .receipts import FileStamp, Receipt
+from .schema import Partition, Table
 from .store import Store
 
 
 @cache
 def declared_tables() -> dict[str, Table]:
-    modules = [
-        importlib.import_module(f"{tables.__name__}.{each.name}") for each in pkgutil.iter_modules(tables.__path__)
-    ]
-    found = {value.name: value for module in modules for value in vars(module).values() if isinstance(value, Table)}
+    found = {each.name: each for each in declared_in_features("tables") if isinstance(each, Table)}
     return dict(sorted(found.items()))
 
 
-def write_catalog(store: Store) -> None:
-    """Replace the catalogue with one that has a view of every published table. A notebook keeps its own open copy."""
-    with store.home.lock("catalog"), replacing(store.home.catalog) as aside, _creating(aside) as catalog:
-        for table in declared_tables().values():
-            if store.keys(table):
-                catalog.execute(f'CREATE VIEW "{table.name}" AS {_view(store, table)}')
-                catalog.execute(f'COMMENT ON VIEW "{table.name}" IS {_text(table.description)}')
+def update_catalog(store: Store) -> None:
+    """Give the catalogue a view of every published table, unless it has just those. A notebook keeps its open copy."""
+    home = store.home
+    with home.lock("catalog"):
+        tables = [table for table in declared_tables().values() if store.keys(table)]
+        labels = {table.asset: built_with(store, [table]) for table in tables if not table.written_by}
+        views = {table: _view(store, table, labels.get(table.asset, {})) for table in tables}
+        wanted = fingerprint([(table.name, table.description, view) for table, view in views.items()])
+        receipt = store.receipt(home.catalog.name)
+        if receipt and receipt.fingerprint == wanted and not store.damaged_file(receipt, []):
+            return
+        with _creating(home.catalog) as catalog:
+            made = [_create_view(catalog, table, view) for table, view in views.items()]
+        if all(made):
+            stamps = {home.catalog.name: FileStamp.of(home.catalog)}
+            Receipt(wanted, "", {}, {}, files=stamps).save(store.receipt_file(home.catalog.name))
+
+
+def _create_view(catalog: duckdb.DuckDBPyConnection, table: Table, view: str) -> bool:
+    """False if the table's files cannot be read. It gets its view once it is built again."""
+    try:
+        catalog.execute(f"DESCRIBE {view}")
+    except duckdb.Error:
+        return False
+    catalog.execute(f'CREATE VIEW "{table.name}" AS {view}')
+    catalog.execute(f'COMMENT ON VIEW "{table.name}" IS {_text(table.description)}')
+    return True
 
 
 @contextmanager
 def _creating(file: Path) -> Iterator[duckdb.DuckDBPyConnection]:
     try:
-        with duckdb.connect(file) as database:
-            yield database
-            database.execute("CHECKPOINT")  # closing would hide a failure to write
+        # Made elsewhere, since DuckDB misplaces its log under a path with a question mark.
+        with TemporaryDirectory(prefix="ua-statute-") as folder, replacing(file) as aside:
+            with duckdb.connect(Path(folder, "draft.duckdb")) as database:
+                yield database
+                database.execute("CHECKPOINT")  # closing would hide a failure to write
+            shutil.copyfile(Path(folder, "draft.duckdb"), aside)
     except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
         raise OSError(f"the catalogue cannot be written: {error}") from error
 
 
-def _view(store: Store, table: Table) -> str:
+def _view(store: Store, table: Table, labels: Mapping[Partition, str]) -> str:
     # A view cannot name its own database's folder, but DuckDB's default spill folder lies beside the database.
     # Going by that one lets the home be moved; the stored path serves when the catalogue is attached to another.
     spill = "current_setting('temp_directory')"
@@ -55,6 +78,9 @@ def _view(store: Store, table: Table) -> str:
     by = table.partitioning
     files = _text(f"/{store.home.tables.name}/{table.name}/{'*/' if by else ''}*.parquet")
     columns = ", ".join(f'"{name}"' for name in table.whole_schema.names)
+    if by and labels:
+        cases = " ".join(f"WHEN {_text(str(each.key))} THEN {_text(label)}" for each, label in labels.items())
+        columns += f', CASE "{by.column}"::TEXT {cases} END AS {BUILT_WITH}'
     return f"SELECT {columns} FROM read_parquet({root} || {files}, hive_partitioning = {by is not None})"
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import duckdb
 
-from ..settings.platform import MachineSettings
+from .settings import MachineSettings
 
 
 def engine_config(scratch: Path, settings: MachineSettings) -> dict[str, str]:

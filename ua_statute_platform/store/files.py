@@ -38,7 +38,10 @@ def write_text(path: Path, text: str) -> None:
 def write_parquet(path: Path, schema: pa.Schema, rows: Rows) -> int:
     """Write the schema's columns of a table, or of a stream of them, and return the number of rows."""
     written = 0
-    with replacing(path) as aside, pq.ParquetWriter(aside, schema, compression="zstd") as writer:
+    with (
+        replacing(path) as aside,
+        pq.ParquetWriter(aside, schema, compression="zstd", write_page_checksum=True) as writer,
+    ):
         for chunk in [rows] if isinstance(rows, pa.Table) else rows:
             if chunk.num_rows:
                 writer.write(chunk.select(schema.names).cast(schema))

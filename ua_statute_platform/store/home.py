@@ -9,12 +9,17 @@ from typing import Any, Self
 from filelock import FileLock
 
 from ..errors import InputError
-from ..settings import Settings, load_settings
-from .files import write_text
+from .configuration import Settings, load_settings
+from .files import UNFINISHED, write_text
 
 FORMAT_VERSION = 1
 HOME_VARIABLE = "UA_STATUTE_HOME"
 DEFAULT_HOME = "ua-statute-data"
+
+_RESTORE_FORMAT = f"restore it from a backup, or write {FORMAT_VERSION} in it if this release has used the home"
+_BEFORE_A_HOME = {"settings.toml", "inbox", "lost+found", ".DS_Store", ".gitignore", ".gitkeep"}
+_KEPT_BY_QA = {"cache": {"embeddings", "replies"}, "downloads": {"housing"}}
+"""`qa` needs no home, but keeps these where the home would be."""
 
 HomePath = str | os.PathLike[str] | None
 
@@ -32,8 +37,9 @@ class Home:
 
     @classmethod
     def create(cls, path: HomePath = None) -> Self:
-        """The home, set up if it is new."""
+        """The home, set up if it is new. A folder that holds anything but `settings.toml` and `inbox/` is refused."""
         home = cls.locate(path)
+        home._refuse_to_adopt()
         home.inbox.mkdir(parents=True, exist_ok=True)
         if not home.settings_file.exists():
             write_text(home.settings_file, "# One `key = value` a line, as in `min_citations = 50`.\n")
@@ -46,6 +52,7 @@ class Home:
         """The home, for commands that only read and so should not leave a new folder behind."""
         home = cls.locate(path)
         if not home.exists:
+            home._refuse_lost_format()
             raise InputError(f"{home.root} holds no data yet: start with `ua-statute ingest`, or give --home")
         return home
 
@@ -124,8 +131,31 @@ class Home:
         return self.root / "format_version"
 
     def _refuse_other_formats(self) -> None:
-        if self.exists and (found := self._format_file.read_text("utf-8").strip()) != str(FORMAT_VERSION):
+        found = self._format_file.read_text("ascii", "replace").strip() if self.exists else str(FORMAT_VERSION)
+        if not found.isdigit():
+            raise InputError(f"{self._format_file} is damaged: {_RESTORE_FORMAT}")
+        if int(found) != FORMAT_VERSION:
             raise InputError(
                 f"{self.root} has store format {found}, and this release reads format {FORMAT_VERSION}: "
                 "upgrade ua-statute-platform"
             )
+
+    def _refuse_lost_format(self) -> None:
+        if not self.exists and ((self.intake / "ledger").is_dir() or (self.root / "locks" / "intake.lock").exists()):
+            raise InputError(f"{self._format_file} is missing: {_RESTORE_FORMAT}")
+
+    def _refuse_to_adopt(self) -> None:
+        """The product replaces and deletes files under common names, such as `report/`, so it needs its own folder."""
+        self._refuse_lost_format()
+        others = sorted(filter(_is_a_users, self.root.iterdir())) if self.root.is_dir() and not self.exists else []
+        if others and not self.exists:  # another process may just have set the home up
+            raise InputError(
+                f"{self.root} is not a home, and holds other files ({others[0].name}) that a home's could replace: "
+                "name a new or empty folder"
+            )
+
+
+def _is_a_users(entry: Path) -> bool:
+    if entry.name in _KEPT_BY_QA and entry.is_dir():
+        return not {each.name for each in entry.iterdir()} <= _KEPT_BY_QA[entry.name]
+    return entry.name not in _BEFORE_A_HOME and not entry.name.endswith(UNFINISHED)

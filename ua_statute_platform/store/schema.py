@@ -2,13 +2,23 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import pyarrow as pa
 
-from ..settings import Settings
+from .configuration import Settings
+from .settings import YearSettings
 
 Key = int | str | None
 """A partition's key: a year, a state, or None where there is one partition."""
+
+
+class Partition(NamedTuple):
+    asset: str
+    key: Key = None
+
+    def __str__(self) -> str:
+        return self.asset if self.key is None else f"{self.asset} {self.key}"
 
 
 @dataclass(frozen=True)
@@ -19,7 +29,7 @@ class Partitioning:
     keys: Callable[[Settings], Sequence[int | str]]
 
 
-BY_YEAR = Partitioning("year", int, pa.int32(), lambda settings: settings.years)
+BY_YEAR = Partitioning("year", int, pa.int32(), lambda settings: settings.of(YearSettings).years)
 
 
 def column(name: str, kind: pa.DataType, description: str, *, nullable: bool = False) -> pa.Field:
@@ -34,6 +44,12 @@ class Table:
     description: str
     columns: Sequence[pa.Field]
     partitioning: Partitioning | None = None
+    written_by: str | None = None
+    """The asset, unless it bears the table's own name."""
+
+    @property
+    def asset(self) -> str:
+        return self.written_by or self.name
 
     @property
     def schema(self) -> pa.Schema:

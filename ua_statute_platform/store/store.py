@@ -1,48 +1,44 @@
-"""Reading the published tables and the receipts that say how each partition was made."""
+"""Reading the published tables and their receipts."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote, unquote
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ..errors import InputError
 from .home import Home
-from .schema import Key, Table
-
-Summary = dict[str, Any]
-"""Plain JSON facts about a partition. Its `note` says why a partition holds no results."""
-
-
-@dataclass(frozen=True)
-class Receipt:
-    fingerprint: str
-    built_at: str
-    settings: dict[str, Any]
-    summary: Summary
+from .receipts import Receipt, Summary
+from .schema import Key, Partition, Table
 
 
 @dataclass(frozen=True)
 class Store:
     home: Home
+    visible: frozenset[Partition] | None = None
+    """If given, every other partition reads as absent. That keeps a build from seeing one that is out of date."""
 
     def folder(self, table: Table, key: Key = None) -> Path:
         whole = self.home.tables / table.name
         return whole / f"{table.partitioning.column}={quote(str(key))}" if table.partitioning else whole
 
     def files(self, table: Table, key: Key = None) -> list[Path]:
-        return sorted(self.folder(table, key).glob("*.parquet"))
+        return sorted(self.folder(table, key).glob("*.parquet")) if self._shows(table.asset, key) else []
 
     def keys(self, table: Table) -> list[Key]:
-        """The keys of the table's published partitions, in order."""
+        """The keys of the table's published partitions, in order, including those that have lost their files."""
         by = table.partitioning
         if by is None:
-            return [None] if self.files(table) else []
-        folders = (self.home.tables / table.name).glob(f"{by.column}=*")
-        return [*sorted(by.parse(unquote(folder.name.partition("=")[2])) for folder in folders)]
+            return [None] if self.files(table) or self.receipt(table.asset) else []
+        names = {each.name.partition("=")[2] for each in (self.home.tables / table.name).glob(f"{by.column}=*")}
+        names |= {each.stem for each in (self.home.receipts / table.asset).glob("*.json")}
+        return [key for key in sorted(by.parse(unquote(name)) for name in names) if self._shows(table.asset, key)]
+
+    def years(self, table: Table) -> list[int]:
+        """`keys`, for a table that is partitioned by year."""
+        return [key for key in self.keys(table) if isinstance(key, int)]
 
     def read(self, table: Table, key: Key = None, columns: Sequence[str] | None = None) -> pa.Table:
         """One partition; empty if it is not published."""
@@ -55,15 +51,47 @@ class Store:
         parts = [table.with_key(self.read(table, key), key) for key in (self.keys(table) if keys is None else keys)]
         return pa.concat_tables([table.whole_schema.empty_table(), *parts])
 
-    def receipt_file(self, stage: str, key: Key = None) -> Path:
-        return self.home.receipts / stage / f"{quote(str('all' if key is None else key))}.json"
+    def receipt_file(self, asset: str, key: Key = None) -> Path:
+        return self.home.receipts / asset / f"{quote(str('all' if key is None else key))}.json"
 
-    def receipt(self, stage: str, key: Key = None) -> Receipt | None:
-        try:
-            return Receipt(**json.loads(self.receipt_file(stage, key).read_bytes()))
-        except FileNotFoundError:
-            return None
+    def receipt(self, asset: str, key: Key = None) -> Receipt | None:
+        return Receipt.load(self.receipt_file(asset, key)) if self._shows(asset, key) else None
 
-    def summary(self, stage: str, key: Key = None) -> Summary:
-        receipt = self.receipt(stage, key)
+    def summary(self, asset: str, key: Key = None) -> Summary:
+        receipt = self.receipt(asset, key)
         return receipt.summary if receipt else {}
+
+    def damaged_file(self, receipt: Receipt, folders: Sequence[Path]) -> Path | None:
+        """A file that the receipt lists and that is lost or changed, or one in the tables' folders that it does not."""
+        listed = {self.home.root / name: stamp for name, stamp in receipt.files.items()}
+        strays = (file for folder in folders for file in folder.glob("*.parquet") if file not in listed)
+        return next((file for file, stamp in listed.items() if not stamp.matches(file)), None) or next(strays, None)
+
+    def require_whole(self, *tables: Table) -> None:
+        """Refuse a table that has a damaged partition. For readers outside a build, which nothing has checked for."""
+        for table in tables:
+            for key in self.keys(table):
+                if damaged := self._damage(table, key):
+                    raise InputError(f"{damaged} is missing or damaged: `ua-statute run` builds it again")
+
+    def _damage(self, table: Table, key: Key) -> Path | None:
+        receipt, folder = self.receipt(table.asset, key), self.folder(table, key)
+        if receipt is None:
+            return self.receipt_file(table.asset, key)
+        if receipt.files:
+            return self.damaged_file(receipt, [folder])
+        # Release 0.1 listed no files.
+        files = self.files(table, key)
+        return next((file for file in files if not is_readable(file)), None) if files else folder
+
+    def _shows(self, asset: str, key: Key) -> bool:
+        return self.visible is None or (asset, key) in self.visible
+
+
+def is_readable(file: Path) -> bool:
+    """Whether a Parquet file reads to its end, with the checksums of its pages right."""
+    try:
+        with pq.ParquetFile(file, page_checksum_verification=True) as parquet:
+            return sum(map(len, parquet.iter_batches())) == int(parquet.metadata.num_rows)
+    except (OSError, ValueError):
+        return False

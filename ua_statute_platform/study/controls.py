@@ -12,9 +12,9 @@ from ..evaluation.protocols import STRICT
 from ..evaluation.running import run_protocol, why_not_evaluated
 from ..graph.graph import Graph
 from ..progress import progress
-from ..settings import Settings
-from ..store.tables.study import DECAY_CONTROLS
 from . import thinning
+from .settings import StudySettings
+from .tables import DECAY_CONTROLS
 from .years import Year, evaluable, ordinary
 
 RAW = "raw"
@@ -35,7 +35,7 @@ class Levels:
         self.citations = float(np.sum(1 - self.sizes))
         self.recall = min((year.recall for year in standard if year.recall), default=None)
 
-    def levelled(self, year: Year) -> Iterator[tuple[str, list[Graph], Settings]]:
+    def levelled(self, year: Year) -> Iterator[tuple[str, list[Graph], StudySettings]]:
         """The year under each control. A year that is already below a level has no point on that curve."""
         graph, rng, settings = year.graph(), np.random.default_rng(year.year), year.sampled
         yield RAW, [graph], settings
@@ -62,7 +62,7 @@ def control_curves(years: Sequence[Year], levels: Levels) -> pa.Table:
     return pa.Table.from_pylist(rows, DECAY_CONTROLS.schema)
 
 
-def _points(control: str, parts: Sequence[Graph], settings: Settings) -> Iterator[dict[str, Any]]:
+def _points(control: str, parts: Sequence[Graph], settings: StudySettings) -> Iterator[dict[str, Any]]:
     snapshots = [STRICT.snapshot(part, settings) for part in parts]
     snapshots = [snapshot for snapshot in snapshots if not why_not_evaluated(snapshot, STRICT, settings)]
     if not snapshots:

@@ -13,7 +13,7 @@ from ..graph.articles import Article
 from ..graph.graph import Graph
 from ..graph.snapshot import vocabulary
 from ..progress import progress
-from ..settings import Settings
+from .settings import FixedSetSettings
 from .years import Year, evaluable, ordinary, periods
 
 STRICT_FIXED = "strict-fixed"
@@ -35,7 +35,7 @@ class FixedResults:
     """Why a set has no results."""
 
 
-def evaluate_fixed_sets(years: Sequence[Year], settings: Settings) -> FixedResults:
+def evaluate_fixed_sets(years: Sequence[Year], settings: FixedSetSettings) -> FixedResults:
     results = FixedResults()
     sets = list(_fixed_sets(years, settings, results.notes))
     with progress("Scoring fixed article sets", len(evaluable(years))) as advance:
@@ -43,7 +43,7 @@ def evaluate_fixed_sets(years: Sequence[Year], settings: Settings) -> FixedResul
             graph = year.graph()
             for fixed in sets:
                 if year in fixed.years:
-                    _evaluate(fixed, year, graph, results)
+                    _evaluate(fixed, year, graph, settings.rankers, results)
             advance(1)
     scored = {table["protocol"][0].as_py() for table in results.metrics}
     for fixed in sets:
@@ -52,7 +52,7 @@ def evaluate_fixed_sets(years: Sequence[Year], settings: Settings) -> FixedResul
     return results
 
 
-def _fixed_sets(years: Sequence[Year], settings: Settings, notes: dict[str, str]) -> Iterator[FixedSet]:
+def _fixed_sets(years: Sequence[Year], settings: FixedSetSettings, notes: dict[str, str]) -> Iterator[FixedSet]:
     references = [year for year in evaluable(years) if year.year in settings.fixed_years]
     lacking = sorted(set(settings.fixed_years).difference(year.year for year in references))
     for name, protocol in ((PAPER_FIXED.name, PAPER_FIXED), (STRICT_FIXED, STRICT)):
@@ -73,7 +73,7 @@ def _frequent_in_all(years: Sequence[Year], protocol: Protocol) -> set[Article]:
     return set.intersection(*(set(vocabulary(year.graph().under(protocol.identity), year.settings)) for year in years))
 
 
-def _evaluate(fixed: FixedSet, year: Year, graph: Graph, results: FixedResults) -> None:
+def _evaluate(fixed: FixedSet, year: Year, graph: Graph, rankers: Sequence[str], results: FixedResults) -> None:
     """`paper-fixed` is a headline curve, with every ranker on every decision; the others are controls."""
     headline = fixed.protocol is PAPER_FIXED
     settings = year.settings if headline else year.sampled
@@ -89,9 +89,7 @@ def _evaluate(fixed: FixedSet, year: Year, graph: Graph, results: FixedResults) 
     )
     if why_not_evaluated(snapshot, fixed.protocol, settings):
         return
-    outcomes = run_protocol(
-        snapshot, fixed.protocol, settings.rankers if headline else settings.study_rankers, settings
-    )
+    outcomes = run_protocol(snapshot, fixed.protocol, rankers if headline else settings.study_rankers, settings)
     groups = {
         scored: (prediction_units(scored), standard_breakdowns(scored, snapshot.degrees / year.sampling_rate))
         for scored in {outcome.scored for outcome in outcomes.values()}

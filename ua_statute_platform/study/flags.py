@@ -13,7 +13,7 @@ MAD_TO_DEVIATION = 1.4826
 
 
 @dataclass(frozen=True)
-class Verdict:
+class YearMeasure:
     year: int
     value: float
     expected: float
@@ -25,7 +25,7 @@ class Verdict:
         return not self.low <= self.value <= self.high
 
 
-def outliers(values: Mapping[int, float], least_ratio: float, offset: float = 0) -> list[Verdict]:
+def outliers(values: Mapping[int, float], least_ratio: float, offset: float = 0) -> list[YearMeasure]:
     """Judge each year against a robust line through its nearest neighbours, on the scale of ln(value + offset).
 
     A year stands out when it is `least_ratio` times off, beyond the years' usual scatter, and beyond both adjacent
@@ -46,12 +46,12 @@ def outliers(values: Mapping[int, float], least_ratio: float, offset: float = 0)
             break
         del usual[worst]
     return [
-        Verdict(year, values[year], *(max(math.exp(log) - offset, 0) for log in (expected[year], *bounds[year])))
+        YearMeasure(year, values[year], *(max(math.exp(log) - offset, 0) for log in (expected[year], *bounds[year])))
         for year in logs
     ]
 
 
-def jumps(shares: Mapping[int, float], decisions: Mapping[int, int], least_jump: float) -> list[Verdict]:
+def jumps(shares: Mapping[int, float], decisions: Mapping[int, int], least_jump: float) -> list[YearMeasure]:
     """Judge each year's share against the two years before, so that the return from a one-year spike passes."""
     years = sorted(shares)
     verdicts = []
@@ -62,7 +62,7 @@ def jumps(shares: Mapping[int, float], decisions: Mapping[int, int], least_jump:
         noise = math.sqrt(pooled * (1 - pooled) * (1 / decisions[year] + 1 / decisions[nearest]))
         margin = max(DEVIATIONS * noise, least_jump)
         expected = shares[nearest]
-        verdicts.append(Verdict(year, shares[year], expected, max(expected - margin, 0), min(expected + margin, 1)))
+        verdicts.append(YearMeasure(year, shares[year], expected, max(expected - margin, 0), min(expected + margin, 1)))
     return verdicts
 
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import pandas as pd
 import pyarrow as pa
 
-from ..store.tables.study import MODEL_AGEING, STALENESS_CLIFFS
 from .series import FEWEST_YEARS
+from .tables import MODEL_AGEING, STALENESS_CLIFFS
 from .years import Year, evaluable, ordinary, periods
 
 CLIFF_REACH = 5

@@ -24,8 +24,8 @@ from ..graph.snapshot import take_snapshot
 from ..progress import progress
 from ..ranking.catalogue import ranker_class
 from ..ranking.ranker import Training
-from ..settings import Settings
-from ..store.tables.study import STALENESS, TRAINING_WINDOWS
+from .settings import StalenessSettings
+from .tables import STALENESS, TRAINING_WINDOWS
 from .years import Year, evaluable
 
 Row = dict[str, Any]
@@ -82,7 +82,7 @@ class _Shelf:
         return counts.onto(sample.decisions.articles)
 
 
-def measure_staleness(years: Sequence[Year], settings: Settings, scratch: Path | None = None) -> Staleness:
+def measure_staleness(years: Sequence[Year], settings: StalenessSettings, scratch: Path | None = None) -> Staleness:
     cells: list[Row] = []
     windows: list[Row] = []
     samples: dict[Identity, list[_Sample]] = {identity: [] for identity in IDENTITIES}
@@ -134,7 +134,7 @@ def _within_year(year: Year, graph: Graph) -> tuple[_Sample, list[Row]] | None:
     return sample, [sample.row(name, outcome.ranks, seen) for name, outcome in outcomes.items()]
 
 
-def _windows(sample: _Sample, earlier: Sequence[int], shelf: _Shelf, settings: Settings) -> Iterator[Row]:
+def _windows(sample: _Sample, earlier: Sequence[int], shelf: _Shelf, settings: StalenessSettings) -> Iterator[Row]:
     """One pass back through the earlier years, the latest first, adds up every window and every weighting."""
     shape = (len(sample.decisions.articles),) * 2
     total = np.zeros(shape)

@@ -9,8 +9,8 @@ import pandas as pd
 import pyarrow as pa
 from scipy.special import stdtr, stdtrit
 
-from ..store.tables.study import DECAY_SURVIVAL, DECAY_TRENDS, RANKER_COMPARISONS
 from .series import FEWEST_YEARS, LEVEL, Trend, change_points, find_trend
+from .tables import DECAY_SURVIVAL, DECAY_TRENDS, RANKER_COMPARISONS
 
 Row = dict[str, Any]
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ..graph.articles import Article
 from ..graph.graph import Graph
 from ..graph.snapshot import vocabulary
-from ..settings import Settings
+from .settings import StudySettings
 
 MUCH_CITED = 0.02
 """A new edition of a code with this share of a year's citations is a reform."""
@@ -25,7 +25,7 @@ class Year:
     year: int
     graph: Callable[[], Graph]
     """Loads its citations as they are before the snapshot's filters."""
-    settings: Settings
+    settings: StudySettings
     """With `min_citations` scaled, if the year is a sample."""
     sampling_rate: float
     recall: float | None
@@ -41,7 +41,7 @@ class Year:
         cls,
         year: int,
         load: Callable[[], Graph],
-        settings: Settings,
+        settings: StudySettings,
         *,
         sampling_rate: float = 1,
         recall: float | None = None,
@@ -60,7 +60,7 @@ class Year:
         return int(self.sizes.sum())
 
     @property
-    def sampled(self) -> Settings:
+    def sampled(self) -> StudySettings:
         """The settings under which the study scores the year."""
         return self.settings.model_copy(update={"sample": self.settings.study_sample})
 

@@ -1,1 +1,3 @@
-"""`suggest`: the articles that a draft is likely missing, from a stored model."""
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

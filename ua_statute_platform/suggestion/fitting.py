@@ -2,30 +2,55 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from ..graph.articles import Article, article_columns
 from ..graph.counts import weigh_cocitations
 from ..graph.graph import Graph
 from ..graph.snapshot import sample_mask
+from ..graph.storage import read_graph
+from ..graph.tables import SNAPSHOT
 from ..ranking.ease import ease_weights, usual_penalty
-from ..settings import Settings
+from ..store.building import Build
+from ..store.fingerprint import fingerprint
+from .settings import SuggestSettings
+from .tables import SUGGESTION_MODEL
 
 MAX_DECISIONS_A_YEAR = 500_000
 WEIGHTS_AN_ARTICLE = 256
 LEAST_CITATIONS = 2
 
 
-def teaching_decisions(graph: Graph, settings: Settings) -> Graph:
+def write_models(build: Build, settings: SuggestSettings) -> list[int]:
+    """Write a part of `suggestion_model` for each stored year, and return the years whose model is not empty."""
+    store = build.store
+    receipts = {year: store.receipt(SNAPSHOT.name, year) for year in store.years(SNAPSHOT)}
+    sources = {year: each.fingerprint for year, each in receipts.items() if each and each.summary["citing_decisions"]}
+    decisions_of = lru_cache(settings.suggest_years)(lambda year: teaching_decisions(read_graph(store, year), settings))
+    years = []
+    for year in sources:
+        window = {each: source for each, source in sources.items() if 0 <= year - each < settings.suggest_years}
+        part = f"{year}-{fingerprint(build.code, window, settings.model_dump())}"
+        if not build.draft.reuse(SUGGESTION_MODEL, part):
+            model = fit_model(year, {each: decisions_of(each) for each in window}, settings)
+            build.write(SUGGESTION_MODEL, model or [], part)
+        if pq.read_metadata(build.draft.path(SUGGESTION_MODEL, part)).num_rows:
+            years.append(year)
+    return years
+
+
+def teaching_decisions(graph: Graph, settings: SuggestSettings) -> Graph:
     """Those that cite articles together. The benchmark's `min_citations` would hide the rare articles, which matter."""
     together = (graph.sizes >= 2) & (graph.sizes <= settings.max_cited)
     return graph.take(sample_mask(graph, MAX_DECISIONS_A_YEAR, together))
 
 
-def fit_model(year: int, decisions: Mapping[int, Graph], settings: Settings) -> pa.Table | None:
+def fit_model(year: int, decisions: Mapping[int, Graph], settings: SuggestSettings) -> pa.Table | None:
     """Rows of `suggestion_model` from the decisions of each year up to this one; None if they are too few."""
     shares = {each: 0.5 ** ((year - each) / settings.suggest_half_life) for each in decisions}
     articles = _vocabulary(decisions, shares, settings.max_articles)

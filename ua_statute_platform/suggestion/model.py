@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ..errors import InputError
 from ..graph.articles import Article, articles_of
 from ..store.store import Store
-from ..store.tables.suggestions import SUGGESTION_MODEL
+from .tables import SUGGESTION_MODEL
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,7 @@ class Model:
 
 def load_model(store: Store, year: int) -> Model:
     """The model of that year, else the latest before it, else the earliest."""
+    store.require_whole(SUGGESTION_MODEL)
     summary = store.summary(SUGGESTION_MODEL.name)
     years = summary.get("years", [])
     chosen = max((each for each in years if each <= year), default=min(years, default=None))

@@ -11,12 +11,12 @@ from ..graph.articles import Article
 from ..graph.snapshot import sample_mask
 from ..graph.storage import read_graph
 from ..ranking.similar import SimilarDecisions, count_lemmas
-from ..ranking.similar_store import model_rows
-from ..settings import Settings
 from ..store.store import Store
+from .settings import SimilarModelSettings
+from .similar_store import model_rows
 
 
-def fit_similar(store: Store, years: Iterable[int], settings: Settings) -> tuple[pa.Table, pa.Table] | None:
+def fit_similar(store: Store, years: Iterable[int], settings: SimilarModelSettings) -> tuple[pa.Table, pa.Table] | None:
     """The model's rows, from the last year backwards until `similar_sample` is reached; None if nothing is learnt."""
     ids: list[str] = []
     cited: list[list[Article]] = []

@@ -15,11 +15,11 @@ from ..codes.catalogue import CODES, CONSTITUTION, Edition
 from ..errors import InputError
 from ..graph.articles import Article
 from ..intake.article_texts import ArticleTexts
-from ..settings.platform import COURT_TIMEZONE
+from ..intake.tables import STATUTE_ARTICLES
 from ..sources.dates import DateReader
 from ..store.home import Home, HomePath
+from ..store.settings import COURT_TIMEZONE
 from ..store.store import Store
-from ..store.tables.statutes import STATUTE_ARTICLES
 from .model import Model, load_model
 from .naming import articles_in_text, listed_articles
 
@@ -112,7 +112,7 @@ def _by_citations(model: Model, cited: Sequence[Article]) -> Iterator[_Found]:
 
 
 def _by_similarity(store: Store, text: str, warn: Warn) -> Iterator[_Found]:
-    from ..ranking.similar_store import load_similar
+    from .similar_store import load_similar
 
     similar = load_similar(store)
     if similar is None:
@@ -156,4 +156,5 @@ def _title(store: Store, article: Article, day: datetime.date) -> str | None:
 
 @lru_cache(maxsize=2)
 def _article_texts(store: Store, fingerprint: str) -> ArticleTexts:
+    store.require_whole(STATUTE_ARTICLES)
     return ArticleTexts(store)

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..progress import progress
-from ..settings.drift import EmbeddingSettings
 from .models import model_folder, model_identity
+from .settings import EmbeddingSettings
 from .vector_cache import VectorCache
 
 Vectors = NDArray[np.float32]

@@ -7,9 +7,9 @@ from typing import Any
 import pandas as pd
 import pyarrow.compute as pc
 
+from ...drift.tables import EMBEDDING_DRIFT
+from ...evaluation.tables import ARTICLE_METRICS
 from ...intake.article_texts import ArticleTexts
-from ...store.tables.drift import EMBEDDING_DRIFT
-from ...store.tables.metrics import ARTICLE_METRICS
 from .results import Results
 
 MOST_ARTICLES = 10_000

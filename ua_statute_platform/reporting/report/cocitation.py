@@ -3,7 +3,7 @@
 import pyarrow.compute as pc
 import pyarrow.dataset as ds
 
-from ...store.tables.graph import COCITATION_MATRIX, VOCABULARY
+from ...graph.tables import COCITATION_MATRIX, VOCABULARY
 from .blocks import Block, Figure, Section
 from .heat import heat_maps
 from .results import Results

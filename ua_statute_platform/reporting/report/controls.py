@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from ...stages.study import DECAY_CONTROLS_STAGE
-from ...store.tables.study import DECAY_CONTROLS, DECAY_SURVIVAL
+from ...study.tables import DECAY_CONTROLS, DECAY_SURVIVAL
 from .blocks import Block, Figure, Finding, Listing, Section
 from .decay import unflagged_first, years_of
 from .lines import Curve, line_notes, small_multiples
@@ -37,7 +36,7 @@ _VERDICTS = {
 def controls_section(results: Results) -> Section:
     points = results.frame(DECAY_CONTROLS)
     if points["control"].nunique() < 2:
-        return Section("controls", "Controls", [results.why_missing(DECAY_CONTROLS_STAGE, "controls")])
+        return Section("controls", "Controls", [results.why_missing(DECAY_CONTROLS, "controls")])
     ranker = results.studied(points)
     points = points[points["ranker"] == ranker]
     raw = Curve("raw", points.query("control == 'raw'")[["year", "value"]], GREY)
@@ -49,7 +48,7 @@ def controls_section(results: Results) -> Section:
         small_multiples(sheet, panels, results, 3 if len(panels) > 4 else 4)
 
     subtitle = f"MRR of `{ranker}` under `strict`, with 95% intervals"
-    summary = results.store.summary(DECAY_CONTROLS_STAGE.name)
+    summary = results.store.summary(DECAY_CONTROLS.name)
     notes = [
         f"At most {summary['sample']:,} decisions a year are scored.",
         "A year already below a control's level has no point.",

@@ -4,9 +4,9 @@ from typing import Any
 
 import pandas as pd
 
-from ...stages.graph import EVALUATION_METRICS_STAGE
-from ...store.tables.study import DECAY_TRENDS
+from ...evaluation.tables import EVALUATION_METRICS
 from ...study.series import FEWEST_YEARS, LEVEL
+from ...study.tables import DECAY_TRENDS
 from .blocks import Figure, Finding, Listing, Section
 from .lines import BASELINES, line_chart, line_notes, ranker_curves
 from .results import Results
@@ -20,7 +20,7 @@ INTRODUCTION = (
 
 def decay_section(results: Results) -> Section:
     if results.overall.empty:
-        reason = results.why_missing(EVALUATION_METRICS_STAGE, "year could be evaluated")
+        reason = results.why_missing(EVALUATION_METRICS, "year could be evaluated")
         findings = [Finding("There are no results on the decisions yet.", reason)] if results.years else []
         return Section("decay", "Decay", [reason], findings)
     curves = ranker_curves(results.overall, results.ranker)

@@ -4,8 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from ...stages.drift import EMBEDDING_DRIFT_STAGE
-from ...store.tables.drift import EMBEDDING_DRIFT, GROUP_DRIFT
+from ...drift.tables import EMBEDDING_DRIFT, GROUP_DRIFT
 from .blocks import Figure, Finding, Section
 from .dots import Dot, dot_plot
 from .results import Results
@@ -18,9 +17,9 @@ MOST_ARTICLES = 20
 def drift_section(results: Results) -> Section:
     articles = results.frame(EMBEDDING_DRIFT)
     if articles.empty:
-        return Section("drift", "Drift", [results.why_missing(EMBEDDING_DRIFT_STAGE, "drift was measured")])
+        return Section("drift", "Drift", [results.why_missing(EMBEDDING_DRIFT, "drift was measured")])
     whole = results.frame(GROUP_DRIFT).query("group == 'all'").iloc[0]
-    error_rate = results.store.summary(EMBEDDING_DRIFT_STAGE.name)["error_rate"]
+    error_rate = results.store.summary(EMBEDDING_DRIFT.name)["error_rate"]
     named = articles.assign(name=article_names(articles), excess=articles["drift"] - articles["noise_floor"])
     shown = named.sort_values(["drifted", "excess"], ascending=False, kind="stable").head(MOST_ARTICLES)
     dots = [

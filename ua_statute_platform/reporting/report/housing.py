@@ -4,8 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
-from ...stages.housing import HOUSING_ANSWERS_STAGE, HOUSING_METRICS_STAGE
-from ...store.tables.housing import HOUSING_ANSWERS, HOUSING_METRICS
+from ...qa.tables import HOUSING_ANSWERS, HOUSING_METRICS
 from .blocks import Block, Figure, Finding, Listing, Section
 from .dots import Dot, dot_plot
 from .results import Results
@@ -30,8 +29,8 @@ def housing_section(results: Results) -> Section:
     rows = results.frame(HOUSING_METRICS)
     if rows.empty:
         unread = "This second benchmark was not run: the setting `housing_source` names its files."
-        built = results.store.receipt(HOUSING_METRICS_STAGE.name)
-        return Section("housing", TITLE, [results.why_missing(HOUSING_METRICS_STAGE, "results") if built else unread])
+        built = results.store.receipt(HOUSING_METRICS.name)
+        return Section("housing", TITLE, [results.why_missing(HOUSING_METRICS, "results") if built else unread])
     overall = rows.query("group == 'all'")
     states = rows["group"][rows["group"].str.startswith("state=")].nunique()
     scope = f"{counted(overall['questions'].max(), 'question')} in {counted(states, 'state')}"
@@ -47,7 +46,7 @@ def housing_section(results: Results) -> Section:
         blocks.append(_figure("housing_answers", "Answering Yes or No", subtitle, answers, "passages", "accuracy"))
         blocks += _listings(answers, "passages", _ANSWERS)
     else:
-        blocks.append(results.why_missing(HOUSING_ANSWERS_STAGE, "questions were answered"))
+        blocks.append(results.why_missing(HOUSING_ANSWERS, "questions were answered"))
     return Section("housing", TITLE, blocks, list(_finding(overall, scope)))
 
 

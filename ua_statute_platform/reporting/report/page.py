@@ -4,16 +4,18 @@ import base64
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
+from operator import attrgetter
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from ...settings import Settings
-from ...stages.decisions import RAW_DECISIONS_STAGE
-from ...stages.planning import plan
-from ...stages.stage import Stage
-from ...store.outcomes import Outcome
+from ...intake.tables import RAW_DECISIONS
+from ...store.catalog import declared_tables
+from ...store.check_results import CheckResult
+from ...store.schema import Partition
 from ...store.store import Store
+from ...study.settings import StudySettings
 from ..provenance import fingerprints, settings_used
 from . import articles
 from .blocks import Figure, Finding, Listing, Section
@@ -41,11 +43,13 @@ class Page:
     input_fingerprint: str
 
 
-def compose_page(store: Store, settings: Settings, stages: Sequence[Stage], outcomes: Sequence[Outcome]) -> Page:
-    """The report on what these stages have published, and on these outcomes of their checks."""
+def compose_page(
+    store: Store, settings: StudySettings, left_out: Sequence[Partition], checks: Sequence[CheckResult]
+) -> Page:
+    """The report on what the store shows and on these results of checks. It names what is `left_out` as out of date."""
     results = Results(store, settings)
     digests = fingerprints(store, results.years)
-    sections = [*_sections(results), checks_section(outcomes), _provenance(results, stages, digests)]
+    sections = [*_sections(results), checks_section(checks), _provenance(results, digests)]
     blocks = (block for section in sections for block in section.blocks)
     figures = {block.name: render(block, results) for block in blocks if isinstance(block, Figure)}
     templates = Environment(loader=PackageLoader(__name__), autoescape=True, undefined=StrictUndefined)
@@ -55,12 +59,12 @@ def compose_page(store: Store, settings: Settings, stages: Sequence[Stage], outc
     html = templates.get_template("page.html.jinja").render(
         results=results,
         scope=_scope(results),
-        cautions=list(_cautions(results, stages)),
+        cautions=list(_cautions(results, left_out)),
         sections=sections,
         figures=figures,
         articles=articles.article_rows(results) if len(results.overall) else None,
         fewest_predictions=articles.FEWEST_PREDICTIONS,
-        data_docs=f"{store.home.data_docs.name}/index.html" if outcomes else None,
+        data_docs=f"{store.home.data_docs.name}/index.html" if checks else None,
     )
     findings = [finding for section in sections for finding in section.findings]
     return Page(html, findings, list(figures.values()), digests["citations"])
@@ -81,31 +85,31 @@ def _sections(results: Results) -> Iterator[Section]:
 def _scope(results: Results) -> str:
     if not results.years:
         return "This home holds no court decisions of the years that it covers."
-    decisions = sum(results.store.summary(RAW_DECISIONS_STAGE.name, year)["decisions"] for year in results.years)
+    decisions = sum(results.store.summary(RAW_DECISIONS.name, year)["decisions"] for year in results.years)
     evaluated = set(results.overall["year"])
-    held = f"{counted(decisions, 'synthetic decision' if results.marks.synthetic else 'decision')} of "
+    held = f"{counted(decisions, 'synthetic decision' if results.caveats.synthetic else 'decision')} of "
     sentences = [held + f"{year_ranges(results.span)}."]
-    if flagged := results.marks.flagged.intersection(results.years):
+    if flagged := results.caveats.flagged.intersection(results.years):
         sentences.append(f"Flagged as atypical, shown but left out of the trend tests: {year_ranges(flagged)}.")
     if evaluated and (missing := set(results.span) - evaluated):
         sentences.append(f"No result for {year_ranges(missing)}: too little data, or not built.")
     return " ".join(sentences)
 
 
-def _cautions(results: Results, stages: Sequence[Stage]) -> Iterator[str]:
+def _cautions(results: Results, left_out: Sequence[Partition]) -> Iterator[str]:
     yield from warnings(results, set(results.years))
     if results.protocol.startswith("paper"):
         yield PAPER_LABEL
-    store = results.store
-    outdated = plan(stages, store, results.settings)
-    if stale := [
-        f"`{stage.name}`" for stage, keys in outdated.items() if any(store.receipt(stage.name, k) for k in keys)
-    ]:
-        yield f"Out of date or unfinished when this page was made: {listed(stale)}. Their figures may not agree."
+    stale = []
+    for asset, partitions in groupby(left_out, attrgetter("asset")):
+        years = [each.key for each in partitions if isinstance(each.key, int)]
+        stale.append(f"`{asset}`" + (f" of {year_ranges(years)}" if years else ""))
+    if stale:
+        yield f"Left out, as out of date or built with other settings: {listed(stale)}. `ua-statute run` builds them."
 
 
-def _provenance(results: Results, stages: Sequence[Stage], digests: dict[str, str]) -> Section:
-    used = settings_used(results.store, results.settings, stages)
+def _provenance(results: Results, digests: dict[str, str]) -> Section:
+    used = settings_used(results.store, declared_tables().values())
     return Section(
         "settings",
         "Settings and data",

@@ -5,8 +5,7 @@ from importlib.resources import files
 
 import pandas as pd
 
-from ...stages.study import FIXED_METRICS_STAGE
-from ...store.tables.study import FIXED_COVERAGE, FIXED_METRICS
+from ...study.tables import FIXED_COVERAGE, FIXED_METRICS
 from .blocks import Block, Figure, Section
 from .lines import Curve, line_chart, line_notes
 from .results import Results
@@ -59,7 +58,7 @@ def _fixed_sets(results: Results) -> Iterator[Block]:
     points = results.mrr(FIXED_METRICS).query("group == 'all'")
     points = points[points["ranker"] == results.ranker]
     if points.empty:
-        yield results.why_missing(FIXED_METRICS_STAGE, f"results of `{results.ranker}` on fixed article sets")
+        yield results.why_missing(FIXED_METRICS, f"results of `{results.ranker}` on fixed article sets")
         return
     coverage = results.frame(FIXED_COVERAGE)
     points = points.merge(coverage[["year", "protocol", "articles", "coverage"]])

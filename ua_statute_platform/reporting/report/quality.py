@@ -2,10 +2,11 @@
 
 import pandas as pd
 
-from ...stages.citations import CITATIONS_STAGE
-from ...stages.decisions import RAW_DECISIONS_STAGE
-from ...stages.graph import EVALUATION_METRICS_STAGE, SNAPSHOT_STAGE
-from ...store.tables.flags import YEAR_FLAGS
+from ...evaluation.tables import EVALUATION_METRICS
+from ...extraction.tables import CITATIONS
+from ...graph.tables import SNAPSHOT
+from ...intake.tables import RAW_DECISIONS
+from ...study.tables import YEAR_FLAGS
 from .blocks import Block, Figure, Listing, Section
 from .lines import Curve, as_count, as_percent, line_notes, small_multiples
 from .results import Results
@@ -23,7 +24,7 @@ MEASURES = {
 
 
 def quality_section(results: Results) -> Section:
-    summaries = [{"year": year, **results.store.summary(CITATIONS_STAGE.name, year)} for year in results.years]
+    summaries = [{"year": year, **results.store.summary(CITATIONS.name, year)} for year in results.years]
     years = pd.DataFrame(summaries, columns=["year", *MEASURES]).astype(dict.fromkeys(MEASURES, float))
     years = years[years["decisions"] > 0].astype({"decisions": int})
     blocks: list[Block] = [_figure(years, results)] if len(years) else []
@@ -54,13 +55,13 @@ def _listing(results: Results) -> Listing:
     mrr = results.groups.query("group == 'all'").set_index("year")["value"]
     for year in results.years:
         raw, snapshot, evaluated = (
-            store.summary(stage.name, year) for stage in (RAW_DECISIONS_STAGE, SNAPSHOT_STAGE, EVALUATION_METRICS_STAGE)
+            store.summary(table.name, year) for table in (RAW_DECISIONS, SNAPSHOT, EVALUATION_METRICS)
         )
         notes = [
             f"Flagged: `{flag.measure}` is {_rounded(flag.value)}, where {_rounded(flag.expected)} was expected."
             for flag in flags[flags["year"] == year].itertuples()
         ]
-        if rate := results.marks.sampling_rates.get(year):
+        if rate := results.caveats.sampling_rates.get(year):
             notes.append(f"A {100 * rate:.2g}% sample.")
         if year not in mrr:
             reason = raw.get("note") or evaluated.get("note") or evaluated.get(f"{results.protocol}/note")

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from ...stages.text import TEXT_METRICS_STAGE
-from ...store.tables.study import RANKER_COMPARISONS
-from ...store.tables.text import TEXT_METRICS
+from ...evaluation.tables import TEXT_METRICS
 from ...study.series import LEVEL
+from ...study.tables import RANKER_COMPARISONS
 from .blocks import Block, Figure, Finding, Listing, Section
 from .decay import unflagged_first, years_of
 from .lines import line_chart, line_notes, ranker_curves
@@ -70,7 +69,7 @@ def _listing(pairs: pd.DataFrame, results: Results) -> Iterator[Listing]:
 def _text_rankers(results: Results) -> Iterator[Block]:
     points = results.mrr(TEXT_METRICS).query("group == 'all'")
     if points.empty:
-        yield results.why_missing(TEXT_METRICS_STAGE, "text ranker was evaluated")
+        yield results.why_missing(TEXT_METRICS, "text ranker was evaluated")
         return
     protocol = results.protocol if (points["protocol"] == results.protocol).any() else points["protocol"].iloc[0]
     points = points[points["protocol"] == protocol]
@@ -87,6 +86,6 @@ def _text_rankers(results: Results) -> Iterator[Block]:
         lambda sheet: line_chart(sheet, curves, results, 260),
         ["Scored on a sample of each year's snapshot.", *line_notes(results, reforms=True)],
     )
-    errors = (results.store.summary(TEXT_METRICS_STAGE.name, year).get("error") for year in results.years)
+    errors = (results.store.summary(TEXT_METRICS.name, year).get("error") for year in results.years)
     if error := next(filter(None, errors), None):
         yield f"Not all could be scored: {error}"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from ...store.tables.metrics import EVALUATION_METRICS
+from ...evaluation.tables import EVALUATION_METRICS
 from ..formats import write_csv
 from .blocks import Figure
 from .results import Results
@@ -31,7 +31,7 @@ class Rendered:
 def render(figure: Figure, results: Results) -> Rendered:
     rows = pa.Table.from_pandas(figure.data, preserve_index=False)
     if figure.of_decisions:
-        rows = results.marks.added_to(rows, EVALUATION_METRICS)
+        rows = results.caveats.added_to(rows, EVALUATION_METRICS)
     if figure.quoted is not None:
         quoted = pa.Table.from_pandas(figure.quoted, preserve_index=False)
         rows = pa.concat_tables([rows, quoted], promote_options="permissive")
@@ -43,9 +43,9 @@ def render(figure: Figure, results: Results) -> Rendered:
 
 def warnings(results: Results, years: set[int]) -> Iterator[str]:
     """What must be read before any figure that rests on these years."""
-    if results.marks.synthetic:
+    if results.caveats.synthetic:
         yield "Synthetic data: it says nothing about real courts."
-    if rates := {year: rate for year, rate in results.marks.sampling_rates.items() if year in years}:
+    if rates := {year: rate for year, rate in results.caveats.sampling_rates.items() if year in years}:
         shares = " to ".join(dict.fromkeys(f"{100 * pick(rates.values()):.2g}%" for pick in (min, max)))
         yield f"Sampled data: {shares} of the decisions of {year_ranges(rates)}."
 
@@ -66,7 +66,7 @@ def _svg(figure: Figure, results: Results, width: int) -> str:
 def _labels(figure: Figure, results: Results, years: set[int]) -> Iterator[str]:
     shown = results.span if figure.by_year else years
     apart = [year for year in results.set_apart if year in shown]
-    if flagged := [year for year in apart if year in results.marks.flagged]:
+    if flagged := [year for year in apart if year in results.caveats.flagged]:
         yield f"Flagged as atypical: {year_ranges(flagged)}."
     if running := set(apart).difference(flagged):
         yield f"Not over yet: {year_ranges(running)}."

@@ -7,22 +7,21 @@ from functools import cached_property
 import pandas as pd
 
 from ...codes.catalogue import CODES
-from ...settings import Settings
-from ...settings.platform import running_year
-from ...stages.stage import Stage
+from ...evaluation.tables import EVALUATION_METRICS
+from ...intake.tables import RAW_DECISIONS
 from ...store.schema import Table
+from ...store.settings import running_year
 from ...store.store import Store
-from ...store.tables.decisions import RAW_DECISIONS
-from ...store.tables.metrics import EVALUATION_METRICS
+from ...study.settings import StudySettings
 from ...study.years import MUCH_CITED
-from ..marks import Marks
+from ..caveats import ResultCaveats
 from ..provenance import citations_by_code, of_ukrainian_codes
 
 
 class Results:
-    def __init__(self, store: Store, settings: Settings) -> None:
-        self.store, self.settings, self.marks = store, settings, Marks.of(store)
-        self.years = [year for year in settings.years if store.summary(RAW_DECISIONS.name, year).get("listed")]
+    def __init__(self, store: Store, settings: StudySettings) -> None:
+        self.store, self.settings, self.caveats = store, settings, ResultCaveats.of(store)
+        self.years = store.years(RAW_DECISIONS)
         """Those that have any decision."""
 
     def frame(self, table: Table) -> pd.DataFrame:
@@ -31,13 +30,13 @@ class Results:
     def mrr(self, table: Table) -> pd.DataFrame:
         return self.frame(table).query("metric == 'mrr'")
 
-    def why_missing(self, stage: Stage, what: str) -> str:
-        """The sentence that stands in for a stage's results."""
-        built = {key: summary for key in stage.keys(self.settings) if (summary := self.store.summary(stage.name, key))}
+    def why_missing(self, table: Table, what: str) -> str:
+        """The sentence that stands in for an asset's results."""
+        built = {key: summary for key in self.store.keys(table) if (summary := self.store.summary(table.asset, key))}
         for key, summary in reversed(built.items()):
             if reason := (summary.get("error") or summary.get("note") or "").rstrip("."):
                 return f"No {what}. In {key}, {reason}." if key else f"No {what}: {reason}."
-        return f"No {what}: {'there is too little data' if built else f'`{stage.name}` has not been built'}."
+        return f"No {what}: {'there is too little data' if built else f'`{table.asset}` has not been built'}."
 
     def studied(self, rows: pd.DataFrame) -> str:
         """Which of the rankers in a table of the study to show."""
@@ -77,7 +76,7 @@ class Results:
     @cached_property
     def set_apart(self) -> list[int]:
         """The years that the trend tests leave out."""
-        return [year for year in self.years if year in self.marks.flagged or year == running_year()]
+        return [year for year in self.years if year in self.caveats.flagged or year == running_year()]
 
     @cached_property
     def by_code(self) -> dict[str, int]:
@@ -85,7 +84,7 @@ class Results:
 
     @property
     def of_the_register(self) -> bool:
-        return not self.marks.synthetic and of_ukrainian_codes(self.by_code)
+        return not self.caveats.synthetic and of_ukrainian_codes(self.by_code)
 
     @cached_property
     def reforms(self) -> dict[date, list[str]]:

@@ -2,9 +2,8 @@
 
 import pandas as pd
 
-from ...stages.study import STALENESS_STAGE
-from ...store.tables.study import STALENESS, STALENESS_CLIFFS
 from ...study.retraining import too_few_years
+from ...study.tables import STALENESS, STALENESS_CLIFFS
 from .blocks import Block, Figure, Finding, Section
 from .heat import heat_maps, heat_notes
 from .results import Results
@@ -15,7 +14,7 @@ _IDENTITIES = {"edition": "A renumbered article is a new one", "number": "Articl
 def staleness_section(results: Results) -> Section:
     cells = results.frame(STALENESS)
     if cells.empty:
-        return Section("staleness", "Staleness", [results.why_missing(STALENESS_STAGE, "staleness matrix")])
+        return Section("staleness", "Staleness", [results.why_missing(STALENESS, "staleness matrix")])
     ranker = results.studied(cells)
     cells = cells[cells["ranker"] == ranker]
     # Some years are harder for every model, which would stripe the matrix and hide the ageing.
@@ -31,7 +30,7 @@ def staleness_section(results: Results) -> Section:
     first, *others = grids.values()
     if all(first.equals(other) for other in others):
         grids = {"": first}
-    summary = results.store.summary(STALENESS_STAGE.name)
+    summary = results.store.summary(STALENESS.name)
     blocks: list[Block] = [
         "A model is fitted on one year and scored on another. A change in practice fades away from the diagonal; "
         "a renumbering cuts the matrix into blocks." + _sharpest_break(results.frame(STALENESS_CLIFFS), ranker),

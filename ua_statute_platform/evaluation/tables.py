@@ -1,0 +1,48 @@
+"""Retrieval metrics: one shape for every ranker and protocol."""
+
+import pyarrow as pa
+
+from ..extraction.tables import ARTICLE, CODE, EDITION
+from ..store.schema import BY_YEAR, Table, column
+
+HIT_CUTOFFS = (1, 3, 5, 10, 20)
+
+PROTOCOL = column("protocol", pa.string(), "How training and scoring are split")
+RANKER = column("ranker", pa.string(), "The ranker's name")
+
+METRIC_COLUMNS = [
+    PROTOCOL,
+    RANKER,
+    column("group", pa.string(), "`all`, or a breakdown such as `code=ЦК`, `justice_kind=1` or `bin=(100, 1K]`"),
+    column("metric", pa.string(), "`mrr` or `hit_at_K`"),
+    column("value", pa.float64(), "The mean over predictions"),
+    column("ci_low", pa.float64(), "The lower end of the 95% interval over cases", nullable=True),
+    column("ci_high", pa.float64(), "Its upper end", nullable=True),
+    column("predictions", pa.int64(), "How many hidden articles were ranked"),
+]
+
+EVALUATION_METRICS = Table("evaluation_metrics", "The graph rankers' results.", METRIC_COLUMNS, BY_YEAR)
+
+ARTICLE_METRICS = Table(
+    "article_metrics",
+    "The graph rankers' results for each hidden article. The edition is empty under the `paper` protocols.",
+    [
+        PROTOCOL,
+        RANKER,
+        CODE,
+        EDITION,
+        ARTICLE,
+        column("predictions", pa.int64(), "How often it was the hidden article"),
+        column("mrr", pa.float64(), "Its mean reciprocal rank"),
+        *(column(f"hit_at_{k}", pa.float64(), f"How often it ranked in the first {k}") for k in HIT_CUTOFFS),
+    ],
+    BY_YEAR,
+    written_by="evaluation_metrics",
+)
+
+TEXT_METRICS = Table(
+    "text_metrics",
+    "The text rankers' results. The groups `text=...` say which text of the hidden article was held.",
+    METRIC_COLUMNS,
+    BY_YEAR,
+)

@@ -1,0 +1,53 @@
+"""What extraction finds in the decisions of a year."""
+
+import pyarrow as pa
+
+from ..store.schema import BY_YEAR, Table, column
+
+DOC_ID = column("doc_id", pa.string(), "The decision's id; an integer id is stored as its digits")
+CODE = column("code", pa.string(), "The code's abbreviation, as in ЦПК")
+EDITION = column("edition", pa.string(), "The year in which the numbering was adopted; empty for a code not known here")
+ARTICLE = column("article", pa.string(), "The article's number, as in 625 or 173-2")
+
+CITATIONS = Table(
+    "citations",
+    "A row for each mention of an article of a code or of the Constitution.",
+    [
+        DOC_ID,
+        CODE,
+        EDITION,
+        ARTICLE,
+        column("start", pa.int32(), "Where the mention starts, in characters; null for an edge", nullable=True),
+        column("end", pa.int32(), "Where it ends, exclusive", nullable=True),
+        column("implied", pa.bool_(), "The code is known only from context, as in «цього Кодексу»"),
+    ],
+    BY_YEAR,
+)
+
+EXTRACTION_QUALITY = Table(
+    "extraction_quality",
+    "How each decision's text was read. Mentions are counted in articles, so «ст. 5-7» is three.",
+    [
+        DOC_ID,
+        column("readability", pa.string(), "`readable`, `empty`, `garbled` or `error_page`"),
+        column("resolved", pa.int32(), "Mentions resolved to a code or the Constitution: its rows in `citations`"),
+        column("implied", pa.int32(), "Those of them whose code is known only from context"),
+        column("unknown_number", pa.int32(), "Those of them whose number is not in our table of that edition"),
+        column("other_act", pa.int32(), "Mentions of a law, a convention, a contract or a foreign code"),
+        column("unresolved", pa.int32(), "Mentions whose act was not recognised"),
+    ],
+    BY_YEAR,
+    written_by="citations",
+)
+
+UNRESOLVED_PHRASES = Table(
+    "unresolved_phrases",
+    "What followed the article numbers whose act was not recognised, most frequent first.",
+    [
+        column("doc_id", pa.string(), "A decision in which the phrase occurs"),
+        column("phrase", pa.string(), "«ст. N» and the next three words, with N for every number"),
+        column("mentions", pa.int64(), "How many articles were left unresolved before these words"),
+    ],
+    BY_YEAR,
+    written_by="citations",
+)

@@ -1,0 +1,48 @@
+"""A stored year's graph, snapshots and co-citation counts, written under both article identities."""
+
+from ..extraction.tables import CITATIONS
+from ..intake.tables import RAW_DECISIONS
+from ..store.building import Build
+from ..store.receipts import Summary
+from .articles import IDENTITIES
+from .counts import count_cocitations
+from .graph import Graph
+from .grouping import graph_from_mentions
+from .settings import SnapshotSettings
+from .snapshot import take_snapshot
+from .storage import article_rows, count_rows, decision_rows, labelled, read_snapshot
+from .tables import CITED_ARTICLES, CITING_DECISIONS, COCITATION_MATRIX, SNAPSHOT, VOCABULARY
+
+
+def cited_graph(build: Build, filters: SnapshotSettings) -> Graph:
+    """The year's distinct citations, before the snapshot's filters."""
+    decisions, citations = build.scan(RAW_DECISIONS), build.scan(CITATIONS)
+    return graph_from_mentions(build.sql, decisions, citations, filters.include_constitution)
+
+
+def write_snapshots(build: Build, graph: Graph, filters: SnapshotSettings) -> Summary:
+    build.write(CITED_ARTICLES, article_rows(graph))
+    build.write(CITING_DECISIONS, decision_rows(graph))
+    sizes = {}
+    for identity in IDENTITIES:
+        snapshot = take_snapshot(graph.under(identity), filters)
+        build.write(VOCABULARY, labelled(article_rows(snapshot), identity), identity)
+        build.write(SNAPSHOT, labelled(decision_rows(snapshot), identity), identity)
+        sizes[identity] = {"decisions": len(snapshot), "articles": len(snapshot.articles), "edges": len(snapshot.cited)}
+    return {
+        **sizes["edition"],
+        **{f"paper_{name}": size for name, size in sizes["number"].items()},
+        "citing_decisions": len(graph),
+        "cited_articles": len(graph.articles),
+        "min_citations": filters.min_citations,
+    }
+
+
+def write_cocitations(build: Build) -> dict[str, int]:
+    """Returns the number of co-cited pairs under each identity."""
+    pairs: dict[str, int] = {}
+    for identity in IDENTITIES:
+        counts = count_cocitations(read_snapshot(build.store, build.year, identity))
+        rows = (labelled(chunk, identity) for chunk in count_rows(counts))
+        pairs[identity] = build.write(COCITATION_MATRIX, rows, identity) // 2
+    return pairs

@@ -1,0 +1,69 @@
+"""A plan cut into Dagster runs: one for each year or state, and one for each unpartitioned asset."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from graphlib import TopologicalSorter
+
+from ..store.freshness import Plan
+from ..store.recipes import Pipeline
+from ..store.schema import Key, Partition, Partitioning
+
+
+@dataclass(frozen=True)
+class PlannedRun:
+    job: str
+    key: Key
+    assets: tuple[str, ...]
+
+    @property
+    def partition_key(self) -> str | None:
+        return None if self.key is None else str(self.key)
+
+    @property
+    def name(self) -> str:
+        return self.partition_key or self.assets[0]
+
+
+RunDependencies = dict[PlannedRun, set[PlannedRun]]
+"""Each run, with those that must end before it starts."""
+
+
+def job_name(partitioning: Partitioning | None) -> str:
+    return f"by_{partitioning.column}" if partitioning else "whole_tables"
+
+
+def planned_runs(plan: Plan, pipeline: Pipeline) -> RunDependencies:
+    run_of = _grouped(plan.partitions, pipeline)
+    dependencies: RunDependencies = {run: set() for run in run_of.values()}
+    for partition, earlier in plan.partitions.items():
+        dependencies[run_of[partition]] |= {run_of[each] for each in earlier} - {run_of[partition]}
+    return dependencies
+
+
+def first_runs(plan: Plan, pipeline: Pipeline) -> list[PlannedRun]:
+    """As much of the plan as waits for no other run."""
+    run_of = _grouped(plan.partitions, pipeline)
+    ready = (each for each, earlier in plan.partitions.items() if all(run_of[one] == run_of[each] for one in earlier))
+    return list(dict.fromkeys(_grouped(ready, pipeline).values()))
+
+
+def width(runs: RunDependencies) -> int:
+    """The most runs that become ready together. A worker beyond that would only repeat the imports."""
+    order = TopologicalSorter(runs)
+    order.prepare()
+    widest = 0
+    while ready := order.get_ready():
+        widest = max(widest, len(ready))
+        order.done(*ready)
+    return widest
+
+
+def _grouped(partitions: Iterable[Partition], pipeline: Pipeline) -> dict[Partition, PlannedRun]:
+    groups: dict[tuple[str, Key], list[Partition]] = {}
+    for each in partitions:
+        groups.setdefault((job_name(pipeline[each.asset].partitioning), each.key or each.asset), []).append(each)
+    return {
+        each: PlannedRun(job, each.key, tuple(member.asset for member in group))
+        for (job, _), group in groups.items()
+        for each in group
+    }

@@ -1,0 +1,10 @@
+"""The tags that this package puts on Dagster's runs."""
+
+COMMAND_TAG = "ua_statute/command"
+"""Started by `ua-statute run`, which itself sees to all that follows."""
+REFRESH_TAG = "ua_statute/refresh"
+"""Started by the sensor or by an automation condition."""
+FORCE_TAG = "ua_statute/force"
+"""Names the assets, with spaces between them, that are built again though they are current."""
+SOURCES_TAG = ".dagster/ua_statute_sources"
+"""The sources as they were when `run` made its plan, as JSON. The prefix hides it in the UI."""

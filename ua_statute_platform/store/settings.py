@@ -1,0 +1,49 @@
+"""The years covered, and how much of the machine is used."""
+
+from datetime import datetime
+from typing import Annotated, Any, TypeVar
+from zoneinfo import ZoneInfo
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+Item = TypeVar("Item")
+
+
+def _split_commas(value: Any) -> Any:
+    if isinstance(value, str):
+        return [item.strip() for item in value.split(",") if item.strip()]
+    return value if isinstance(value, list | tuple) else [value]
+
+
+Several = Annotated[tuple[Item, ...], BeforeValidator(_split_commas)]
+"""A list, which the command line may spell `a,b,c`."""
+
+
+class SettingsGroup(BaseModel):
+    """Settings that are read together. An asset is given one group, and is rebuilt when a value in it changes."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True, defer_build=True)
+
+
+COURT_TIMEZONE = "Europe/Kyiv"
+
+
+def running_year() -> int:
+    return datetime.now(ZoneInfo(COURT_TIMEZONE)).year
+
+
+class YearSettings(SettingsGroup):
+    first_year: int = Field(2007, ge=1800, le=running_year())
+    """The first year that gets a partition. Earlier decisions are kept and counted."""
+
+    @property
+    def years(self) -> range:
+        return range(self.first_year, running_year() + 1)
+
+
+class MachineSettings(SettingsGroup):
+    parallel_years: int | None = Field(None, ge=1)
+    """How many years `run` builds side by side. Unset, 2, or 1 once a year has a million decisions, to bound memory."""
+
+    query_memory_mb: int = Field(1000, ge=100)
+    """DuckDB's memory in each process; beyond it, DuckDB spills to the home."""

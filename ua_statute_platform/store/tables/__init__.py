@@ -1,1 +1,0 @@
-"""Every table's schema, declared once."""

@@ -1,0 +1,50 @@
+"""The experiments across years."""
+
+from typing import Annotated
+
+from pydantic import Field, field_validator
+
+from ..evaluation.settings import EvaluationSettings, ScoringSettings
+from ..store.settings import SettingsGroup, Several
+
+
+class StudySettings(ScoringSettings):
+    study_rankers: Several[str] = Field(("adamic_adar_candidate",), min_length=1)
+    """The rankers of the controls, the strict fixed sets and the staleness matrix. They must fit from counts alone."""
+
+    study_sample: int = Field(20_000, ge=1)
+    """How many of a year's decisions those experiments score. Training uses all."""
+
+    @field_validator("study_rankers")
+    @classmethod
+    def _fit_from_counts(cls, rankers: tuple[str, ...]) -> tuple[str, ...]:
+        if "blend" in rankers:
+            raise ValueError("blend learns from decisions, and across years there are only counts; use ease")
+        return tuple(dict.fromkeys(rankers))
+
+
+class FixedSetSettings(StudySettings, EvaluationSettings):
+    """All that `fixed_metrics` reads."""
+
+
+class StalenessSettings(StudySettings):
+    windows: Several[Annotated[int, Field(ge=1)]] = (1, 3, 5, 10)
+    """Train on this many years before the scored one. A window over all of them is always added."""
+
+    recency_rates: Several[Annotated[float, Field(gt=0, le=10)]] = (0.2, 0.5, 1.0)
+    """Train on all earlier years, each weighted by exp(-rate × age)."""
+
+    tolerated_loss: float = Field(0.05, gt=0, lt=1)
+    """Retraining is due when a model has lost this share of the MRR of one trained on the year before."""
+
+
+class TrendSettings(SettingsGroup):
+    change_years: Several[int] = Field((2012, 2024), min_length=2, max_length=2)
+    """A curve's change is taken between these two years; between its ends if it lacks either."""
+
+    @field_validator("change_years")
+    @classmethod
+    def _in_order(cls, years: tuple[int, ...]) -> tuple[int, ...]:
+        if years[0] >= years[1]:
+            raise ValueError("give the earlier year first")
+        return years
