@@ -15,7 +15,7 @@ from zipfile import ZipFile
 import psutil
 
 from ..sources.files import DAMAGE, files_under
-from ..sources.inputs import Failure, Skipped
+from ..sources.inputs import Skipped, UnreadableFile
 from ..store.files import UNFINISHED, replacing
 from ..store.home import Home, HomePath
 from .ingesting import IngestReport, take
@@ -102,7 +102,9 @@ def _ends_in_mid_row(file: Path) -> bool:
         return stream.read(1) not in (b"}", b"]", b"\n", b"\r")
 
 
-def _by_file(left: Iterable[Skipped | Failure], files: Iterable[Path]) -> dict[Path, list[Skipped | Failure]]:
+def _by_file(
+    left: Iterable[Skipped | UnreadableFile], files: Iterable[Path]
+) -> dict[Path, list[Skipped | UnreadableFile]]:
     """A zip's member is named by the zip's path and its own."""
     known, grouped = set(files), defaultdict(list)
     for each in left:

@@ -16,7 +16,7 @@ from ..errors import InputError
 from ..progress import progress
 from ..sources.chunks import Rejection
 from ..sources.files import files_under
-from ..sources.inputs import Decisions, Edges, Failure, Inputs, Item, Rows, Skipped, each_input, read_inputs
+from ..sources.inputs import Decisions, Edges, Inputs, Item, Rows, Skipped, UnreadableFile, each_input, read_inputs
 from ..sources.settings import ReadingSettings
 from ..store.configuration import Settings
 from ..store.home import Home, HomePath
@@ -46,7 +46,7 @@ class IngestReport:
     first_rejected: tuple[Rejection, ...] = ()
     rejected_file: Path | None = None
     """Where all the rejected rows are set aside."""
-    left: tuple[Skipped | Failure, ...] = ()
+    left: tuple[Skipped | UnreadableFile, ...] = ()
     """The files that were not taken."""
 
 
@@ -66,7 +66,7 @@ def ingest(inputs: Inputs, home: HomePath | Home = None, settings: Mapping[str, 
     inputs = each_input(inputs)
     size = _size_on_disk(inputs)
     report = take(inputs, Home.create(home.root if isinstance(home, Home) else home), settings, size)
-    failures = [each.message for each in report.left if isinstance(each, Failure)]
+    failures = [each.message for each in report.left if isinstance(each, UnreadableFile)]
     if failures:
         more = f" (and {len(failures) - 1} more files could not be read)" if failures[1:] else ""
         raise IncompleteIngestError(failures[0] + more, report)
@@ -121,17 +121,17 @@ class _Intake:
     def __init__(self, home: Home, settings: Settings, changes: Transaction, edges: EdgeSpool, aside: SetAside) -> None:
         self._home, self._settings, self._changes, self._edges, self._aside = home, settings, changes, edges, aside
         self._articles: Counter[str] = Counter()
-        self._left: list[Skipped | Failure] = []
+        self._left: list[Skipped | UnreadableFile] = []
         self._file = ""
         self._unreadable: Rejection | None = None
         """The first rejected row of a table of which no row has been read."""
 
     def take(self, item: Item) -> None:
-        if isinstance(item, Failure):
+        if isinstance(item, UnreadableFile):
             self._fail(item)
         elif isinstance(item, Skipped):
             self._left.append(item)
-        elif not (self._left and isinstance(last := self._left[-1], Failure) and last.file == item.chunk.file):
+        elif not (self._left and isinstance(last := self._left[-1], UnreadableFile) and last.file == item.chunk.file):
             self._take_rows(item)
 
     def finish(self) -> IngestReport:
@@ -172,13 +172,13 @@ class _Intake:
             else:
                 self._articles += store_statutes(self._home, chunk.rows)
         except InputError as error:
-            self._fail(Failure(chunk.file, str(error)))
+            self._fail(UnreadableFile(chunk.file, str(error)))
 
     def _end_file(self) -> None:
         if self._unreadable and self._unreadable.line:
-            self._fail(Failure(self._file, f"no row can be read: {self._unreadable}"))
+            self._fail(UnreadableFile(self._file, f"no row can be read: {self._unreadable}"))
 
-    def _fail(self, failure: Failure) -> None:
+    def _fail(self, failure: UnreadableFile) -> None:
         self._left.append(failure)
         if failure.file == self._file:
             self._unreadable = None

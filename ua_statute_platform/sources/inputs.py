@@ -58,7 +58,7 @@ class Skipped:
 
 
 @dataclass(frozen=True)
-class Failure:
+class UnreadableFile:
     """The rest of this file cannot be read. The stream goes on with the next."""
 
     file: str
@@ -72,7 +72,7 @@ class _InMemory:
 
 
 Rows = Decisions | Edges | Statutes
-Item = Rows | Skipped | Failure
+Item = Rows | Skipped | UnreadableFile
 _Cleaners = dict[type[Rows], Callable[[Chunk, DateReader], Chunk]]
 
 
@@ -94,15 +94,15 @@ def read_inputs(
             yield from map(Decisions, read_text_files(group, limits))
             continue
         for source in group:
-            if isinstance(source, Failure):
+            if isinstance(source, UnreadableFile):
                 yield source
                 continue
             try:
                 yield from _read(source, limits, cleaners)
             except InputError as error:
-                yield Failure(source.name, str(error))
+                yield UnreadableFile(source.name, str(error))
             except (pa.ArrowException, OverflowError, UnicodeError) as error:
-                yield Failure(source.name, f"{source.name} cannot be read: {str(error).splitlines()[0][:200]}")
+                yield UnreadableFile(source.name, f"{source.name} cannot be read: {str(error).splitlines()[0][:200]}")
 
 
 def each_input(inputs: Inputs) -> Iterable[Any]:
@@ -120,9 +120,9 @@ def _sources(inputs: Inputs, limits: ReadingSettings, advance: Callable[[float],
                 try:
                     yield from unpack(path, path == Path(given), limits, advance)
                 except (InputError, OSError) as error:
-                    yield Failure(str(path), str(error))
+                    yield UnreadableFile(str(path), str(error))
         except InputError as error:
-            yield Failure(str(given), str(error))
+            yield UnreadableFile(str(given), str(error))
 
 
 def _is_text_file(source: object) -> bool:
@@ -169,7 +169,7 @@ def _read_rows(source: object, chunks: Iterator[Chunk], cleaners: _Cleaners) -> 
     kind, dates = _kind(first), DateReader(first.file)
     if kind is None:
         passing = isinstance(source, InputFile) and not source.named and not first.rejected
-        yield (Skipped if passing else Failure)(first.file, _why_not(source, first))
+        yield (Skipped if passing else UnreadableFile)(first.file, _why_not(source, first))
         return
     for chunk in chain([first], chunks):
         yield kind(cleaners[kind](chunk, dates))

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from ..errors import InputError
 from .chunks import Chunk, Rejection
 from .edges import resolve_codes
-from .inputs import Decisions, Edges, Failure, Inputs, Skipped, Statutes, read_inputs
+from .inputs import Decisions, Edges, Inputs, Skipped, Statutes, UnreadableFile, read_inputs
 from .settings import ReadingSettings
 
 OnRejected = Callable[[Rejection], None] | None
@@ -63,7 +63,7 @@ def _chunks(
 ) -> Iterator[Chunk]:
     passed_over: str | None = f"there is no file with {_HELD[kind]}"
     for item in read_inputs(inputs, limits, dates_needed=False):
-        if isinstance(item, Failure):
+        if isinstance(item, UnreadableFile):
             raise InputError(item.message)
         if isinstance(item, Skipped):
             passed_over = passed_over and item.message
