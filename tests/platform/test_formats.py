@@ -10,7 +10,7 @@ from ua_statute_platform.reporting.formats import write_csv
 def through_csv(table):
     sink = io.BytesIO()
     write_csv(table.to_reader(), sink)
-    return list(csv.reader(io.StringIO(sink.getvalue().decode(), newline="")))
+    return list(csv.reader(io.StringIO(sink.getvalue().decode("utf-8-sig"), newline="")))
 
 
 @pytest.mark.parametrize("formula", ["=1+1", "+1+1", "-2+3", "@SUM(A1)", "-A1", "\t=1"])

@@ -1,18 +1,15 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` answers at once."""
 
-import atexit
-import gc
-import sys
+from typing import Annotated
 
 import typer
 
-from ..errors import InputError
 from .evaluate import evaluate
 from .export import export
 from .extract import extract
 from .fetch import fetch
 from .ingest import ingest
-from .output import say
+from .process import ending_plainly, use_utf8
 from .qa import qa
 from .run import demo, run
 from .status import status
@@ -31,10 +28,22 @@ for command in (demo, ingest, run, status, ui, export, extract, evaluate, sugges
 app.add_typer(fetch, name="fetch")
 
 
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"ua-statute {version('ua-statute-platform')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
-    atexit.register(gc.freeze)  # collecting every module's objects at exit takes up to a second, for nothing
-    try:
+    use_utf8()
+    with ending_plainly():
         app()
-    except (InputError, OSError) as error:
-        say(f"error: {error}")
-        sys.exit(1)

@@ -1,9 +1,11 @@
 """`ua-statute export`."""
 
+import gzip
 import sys
+from contextlib import ExitStack
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, BinaryIO, cast
 
 import typer
 
@@ -14,14 +16,19 @@ from .output import say
 
 class Format(StrEnum):
     CSV = "csv"
+    TSV = "tsv"
+    JSON = "json"
     JSONL = "jsonl"
     PARQUET = "parquet"
+    XLSX = "xlsx"
 
 
 def export(
     table: Annotated[str, typer.Argument(metavar="TABLE", help="A table's name, `metrics`, `drift` or `release`.")],
     file_format: Annotated[Format | None, typer.Option("--format", help="Else by the file's ending, else csv.")] = None,
-    output: Annotated[Path | None, typer.Option(metavar="FILE", help="Else standard output.")] = None,
+    output: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Else standard output. A further ending .gz compresses it.")
+    ] = None,
     home: HomeOption = None,
 ) -> None:
     """Write a table as last materialised, or a benchmark release to the folder that --output names."""
@@ -29,17 +36,20 @@ def export(
         _release(output, file_format, home)
         return
     from ..reporting.exports import stream_table
-    from ..reporting.formats import WRITERS
-    from ..store.files import replacing
+    from ..reporting.formats import writer
+    from ..reporting.output_files import open_output
 
-    ending = output.suffix[1:].lower() if output else ""
-    write = WRITERS[file_format or (ending if ending in WRITERS else Format.CSV)]
-    with stream_table(table, home, say) as batches:
-        if output is None:
-            write(batches, sys.stdout.buffer)
-            return
-        with replacing(output) as aside, aside.open("wb") as file:
-            write(batches, file)
+    name = output.name.lower() if output else ""
+    ending = Path(name.removesuffix(".gz")).suffix[1:].replace("ndjson", "jsonl")
+    if not file_format and ending and ending not in list(Format):
+        raise InputError(f"no format ends in .{ending}: end the name in .{', .'.join(Format)}, or give --format")
+    write = writer(file_format or ending or Format.CSV, for_excel=bool(ending))
+    with ExitStack() as stack:
+        batches = stack.enter_context(stream_table(table, home, say))
+        sink = stack.enter_context(open_output(output)) if output else sys.stdout.buffer
+        if name.endswith(".gz"):
+            sink = cast(BinaryIO, stack.enter_context(gzip.GzipFile("", "wb", 6, sink, mtime=0)))
+        write(batches, sink)
 
 
 def _release(output: Path | None, file_format: Format | None, home: Path | None) -> None:

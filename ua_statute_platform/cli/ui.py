@@ -17,7 +17,7 @@ def ui(
     home: HomeOption = None,
     assignments: SetOption = None,
 ) -> None:
-    """Serve the Dagster UI, its daemon and MLflow on loopback."""
+    """Serve the Dagster UI with its daemon, MLflow and the report on loopback."""
     from ..orchestration.serving import serve
 
     for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -26,7 +26,7 @@ def ui(
     with suppress(KeyboardInterrupt), serve(home, port, mlflow_port, overrides(assignments)) as servers:
         for server in servers:
             print(f"{server.name}: {server.url}", flush=True)
-        say("The daily refresh runs while this does. Ctrl+C stops both.")
+        say("The daily refresh runs while this does. Ctrl+C stops all.")
         while True:
             time.sleep(1)
             for server in servers:

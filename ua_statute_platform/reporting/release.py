@@ -2,8 +2,8 @@
 
 import hashlib
 import shutil
-import uuid
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -49,9 +49,7 @@ def export_release(output: str | Path, home: HomePath = None) -> pa.Table:
     _refuse_to_lose(folder)
     store = _released(store)
     years, receipts = store.years(SNAPSHOT), _receipts(store)
-    aside = folder.with_name(f".{folder.name}.{uuid.uuid4().hex[:8]}{UNFINISHED}")
-    fresh, retired = aside / "new", aside / "old"
-    try:
+    with _replacing_folder(folder, store.home) as fresh:
         (fresh / "results").mkdir(parents=True)
         _write_snapshots(store, years, fresh)
         _write_results(store, fresh / "results")
@@ -60,15 +58,30 @@ def export_release(output: str | Path, home: HomePath = None) -> pa.Table:
         (fresh / CHECKSUMS).write_text(_as_lines(sums), "utf-8")
         if _receipts(store) != receipts:
             raise InputError("a run changed the results while the release was written: export it again")
-        if folder.exists():
-            _refuse_to_lose(folder)
-            folder.rename(retired)
-        fresh.rename(folder)
-    finally:
-        if retired.exists() and not folder.exists():
-            retired.rename(folder)
-        shutil.rmtree(aside, ignore_errors=True)
+        _refuse_to_lose(folder)
     return pa.table({"file": list(sums), "sha256": list(sums.values())})
+
+
+@contextmanager
+def _replacing_folder(folder: Path, home: Home) -> Iterator[Path]:
+    """Yield a folder to fill: in the home if that is on the same file system, so that a kill litters no other."""
+    for parent in (home.scratch, folder.parent):
+        parent.mkdir(parents=True, exist_ok=True)
+    aside = home.scratch / "release"
+    if home.scratch.stat().st_dev != folder.parent.stat().st_dev:
+        aside = folder.with_name(f".{folder.name}{UNFINISHED}")
+    fresh, retired = aside / "new", aside / "old"
+    with home.lock("release"):
+        shutil.rmtree(aside, ignore_errors=True)
+        try:
+            yield fresh
+            if folder.exists():
+                folder.rename(retired)
+            fresh.rename(folder)
+        finally:
+            if retired.exists() and not folder.exists():
+                retired.rename(folder)
+            shutil.rmtree(aside, ignore_errors=True)
 
 
 def _refuse_to_lose(folder: Path) -> None:
