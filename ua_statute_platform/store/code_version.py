@@ -42,21 +42,28 @@ class Symbol(NamedTuple):
 
 def code_versions(roots: Mapping[str, Sequence[Any]]) -> dict[str, str]:
     """A version for each list of functions and classes. Their own decorators do not count."""
-    symbols = {
-        name: [Symbol(Path(str(sys.modules[each.__module__].__file__)), each.__name__) for each in listed]
-        for name, listed in roots.items()
-    }
+    symbols = {name: list(map(symbol_of, listed)) for name, listed in roots.items()}
     files = {symbol.file for listed in symbols.values() for symbol in listed}.union(_package_files())
     state = fingerprint(symbols, [xxhash.xxh3_64_hexdigest(file.read_bytes()) for file in sorted(files)])
     # Parsing takes half a second, so the answer is kept beside the bytecode.
     remembered = Path(cache_from_source(__file__)).with_name("code_versions.json")
     with suppress(OSError, ValueError, KeyError):
         return dict(json.loads(remembered.read_bytes())[state])
-    versions = {name: fingerprint(sorted(_reached(listed))) for name, listed in symbols.items()}
-    _module.cache_clear()
+    versions = versions_of(symbols)
     with suppress(OSError):
         write_text(remembered, json.dumps({state: versions}))
     return versions
+
+
+def versions_of(roots: Mapping[str, Sequence[Symbol]]) -> dict[str, str]:
+    try:
+        return {name: fingerprint(sorted(set().union(*reachable(listed).values()))) for name, listed in roots.items()}
+    finally:
+        _module.cache_clear()
+
+
+def symbol_of(definition: Any) -> Symbol:
+    return Symbol(Path(str(sys.modules[definition.__module__].__file__)), definition.__name__)
 
 
 def files_version(files: Iterable[Path]) -> str:
@@ -75,17 +82,15 @@ def _package_files() -> Iterator[Path]:
     return (file for file in PACKAGE.rglob("*.*") if "__pycache__" not in file.parts and file.is_file())
 
 
-def _reached(roots: Sequence[Symbol]) -> set[str]:
-    """The digests of the roots and of all that they refer to, in turn."""
-    digests: set[str] = set()
-    waiting, seen = list(roots), set(roots)
+def reachable(roots: Sequence[Symbol]) -> dict[Symbol, set[str]]:
+    """The roots and all that they refer to, in turn, each with the digests of its definitions."""
+    found: dict[Symbol, set[str]] = {}
+    waiting = set(roots)
     while waiting:
         symbol = waiting.pop()
-        found, references = _module(symbol.file).look_up(symbol.name, decorators=symbol not in roots)
-        digests.update(found)
-        waiting += references - seen
-        seen |= references
-    return digests
+        found[symbol], references = _module(symbol.file).look_up(symbol.name, decorators=symbol not in roots)
+        waiting |= references - found.keys()
+    return found
 
 
 @dataclass
