@@ -1,13 +1,6 @@
 """Starting real servers on loopback."""
 
-import socket
 import time
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 def wait_until(condition, seconds=240):

@@ -14,9 +14,10 @@ import pytest
 
 from tests.driving import COMMAND, ua_statute
 from tests.platform.corpus import CORPUS, SPINE, new_home, spine_tables
-from tests.servers import free_port, wait_until
+from tests.servers import wait_until
 from ua_statute_platform.intake.ingesting import ingest
 from ua_statute_platform.orchestration.instance import open_instance
+from ua_statute_platform.orchestration.servers import free_port
 from ua_statute_platform.synthetic.tables import decisions
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "scaling-out.md").read_text()

@@ -10,8 +10,9 @@ import psutil
 import pytest
 
 from tests.driving import COMMAND, ua_statute
-from tests.servers import free_port, wait_until
+from tests.servers import wait_until
 from ua_statute_platform.orchestration.instance import open_instance
+from ua_statute_platform.orchestration.servers import free_port
 
 
 @pytest.fixture

@@ -20,6 +20,8 @@ from .resources import settings_resource, store_resource
 
 OVERRIDES_VARIABLE = "UA_STATUTE_SETTINGS"
 """How `ui --set` reaches the processes that Dagster starts."""
+REPORT_URL_VARIABLE = "UA_STATUTE_REPORT_URL"
+"""Where `ui` serves the report."""
 
 
 def build_definitions(home: HomePath = None, settings: Mapping[str, Any] | None = None) -> dg.Definitions:
@@ -67,11 +69,19 @@ def _for_home(asset: dg.AssetsDefinition, settings: Settings) -> dg.AssetsDefini
             description=suite.description,
             blocking=suite.blocking,
             partitions_def=partitions_def,
+            metadata=_links(),
         )
         for suite in suites_of(recipe)
     ]
-    specs = [spec.merge_attributes(metadata=_columns(recipe))]
+    specs = [spec.merge_attributes(metadata=_links() | _columns(recipe))]
     return dg.multi_asset(name=recipe.name, specs=specs, check_specs=checks, can_subset=True)(step_of(asset))
+
+
+def _links() -> dict[str, Any]:
+    """On the definitions and not on their events, since the addresses hold only while this `ui` runs."""
+    pages = {"Report": "", "MLflow runs": "mlflow", "Data Docs": "data_docs/index.html"}
+    base = os.environ.get(REPORT_URL_VARIABLE)
+    return {name: dg.MetadataValue.url(f"{base}/{page}") for name, page in pages.items() if base}
 
 
 def _columns(recipe: Recipe) -> dict[str, Any]:

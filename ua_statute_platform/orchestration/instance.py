@@ -69,6 +69,11 @@ def run_lock(home: Home, run_id: str) -> FileLock:
     return home.lock(f"runs/{run_id}")
 
 
+def daemon_lock(home: Home) -> FileLock:
+    """Held by whichever command runs Dagster's daemon. Taking it raises `Timeout` if another does."""
+    return FileLock(home.lock("daemon").lock_file, blocking=False, thread_local=False)
+
+
 def fail_abandoned_runs(instance: dg.DagsterInstance, home: Home) -> None:
     """A killed run stays "started" for ever, and Dagster's monitoring cannot see a local process or a lost worker."""
     for run in instance.get_runs(dg.RunsFilter(statuses=[_STATUS.STARTED])):
