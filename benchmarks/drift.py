@@ -11,10 +11,11 @@ import pyarrow.compute as pc
 from sentence_transformers import SentenceTransformer
 
 from ua_statute_platform.drift.comparison import IDENTITY, measure_drift, pair_samples
-from ua_statute_platform.drift.findings import Article, find_drift
+from ua_statute_platform.drift.findings import find_drift
 from ua_statute_platform.drift.settings import DriftSettings, SnippetSettings
 from ua_statute_platform.drift.snippets import cut_snippets
 from ua_statute_platform.drift.tables import DRIFT_EMBEDDINGS
+from ua_statute_platform.graph.articles import Article
 from ua_statute_platform.intake.holdings import read_texts
 from ua_statute_platform.intake.ingesting import ingest
 from ua_statute_platform.orchestration.running import run
@@ -88,7 +89,7 @@ def main() -> None:
         run(home, select="drift_embeddings", settings=settings.model_dump())
         found = measure_drift(*YEARS, home)
         articles = found.articles.to_pandas().set_index(IDENTITY)
-        print_findings(articles, planted)
+        print_findings(articles, [Article(*key) for key in planted])
         print(
             "corpus: drift {drift:.5f}, floor {noise_floor:.5f}, p {p_value:.4f}".format(**found.groups.to_pylist()[0])
         )

@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 from .measuring import UA_STATUTE, measure, reference_data
 
 PASSAGES, LARGEST_STATE, STATES, QUESTIONS = 1_837_403, 155_974, 48, 6_853
-IDS_A_STATE = 1_000_000
+IDS_PER_STATE = 1_000_000
 
 
 def write_corpus(folder: Path, scale: float) -> None:
@@ -38,7 +38,7 @@ def write_corpus(folder: Path, scale: float) -> None:
         archive.open("statutes.tsv", "w", force_zip64=True) as table,
     ):
         for number, (size, count) in enumerate(islice(zip(sizes, asked, strict=True), max(1, round(STATES * scale)))):
-            (original, code), state, first = codes[number % len(codes)], f"state {number}", number * IDS_A_STATE
+            (original, code), state, first = codes[number % len(codes)], f"state {number}", number * IDS_PER_STATE
             rows = code.iloc[np.arange(size) % len(code)].assign(state=state, idx=first + np.arange(size))
             options = arrow_csv.WriteOptions(include_header=not number, delimiter="\t")
             arrow_csv.write_csv(pa.Table.from_pandas(rows, preserve_index=False), table, options)

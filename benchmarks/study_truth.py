@@ -12,7 +12,7 @@ from scipy.stats import kendalltau
 
 from ua_statute_platform.cli.output import print_table
 from ua_statute_platform.graph.edges import graph_from_edges
-from ua_statute_platform.study.controls import Levels, control_curves
+from ua_statute_platform.study.controls import ControlTargets, control_curves
 from ua_statute_platform.study.retraining import staleness_cliffs
 from ua_statute_platform.study.series import LEVEL, autoregressive, change_points, find_trend
 from ua_statute_platform.study.settings import StalenessSettings
@@ -49,7 +49,7 @@ def years_of(corpus: Corpus) -> list[Year]:
 def verdicts(corpus: Corpus) -> pd.DataFrame:
     """The corpus's `decay_survival`, by control."""
     years = years_of(corpus)
-    survival: pd.DataFrame = decay_survival(control_curves(years, Levels(years)), ()).to_pandas()
+    survival: pd.DataFrame = decay_survival(control_curves(years, ControlTargets(years)), ()).to_pandas()
     return survival.query("with_flagged").set_index("control")
 
 

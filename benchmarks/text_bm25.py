@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from ua_statute_platform.evaluation.queries import as_query
 from ua_statute_platform.ranking.lexical import K1, PAPER_ANALYSER, PAPER_QUERY_TOKENS, B
 from ua_statute_platform.text.bm25 import Bm25
-from ua_statute_platform.text.top import Hits
+from ua_statute_platform.text.top_k import Hits
 
 from .measuring import best_seconds, reference_data
 

@@ -76,7 +76,7 @@ def reciprocal_ranks(
         ids = decisions.ids.cast(pa.string()).to_pylist()
         texts = [queries[doc_id] for doc_id in ids]
         for rivals, articles in zip(RIVALS, (everything, sorted({*everything} & {*graph.articles})), strict=True):
-            scored, wordings = decisions.onto(articles), Wordings.during(held, articles, *span)
+            scored, wordings = decisions.with_vocabulary(articles), Wordings.during(held, articles, *span)
             scores = {
                 "bm25_paper": PaperBm25(wordings).score(texts, scored.dates),
                 "bm25": phrase_scores(held, scored, texts, *span),

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cosine
 
 from ua_statute_platform.drift.findings import find_drift
-from ua_statute_platform.drift.permutation import Samples, holm, judge_articles, judge_group
+from ua_statute_platform.drift.permutation import Samples, holm, permute_articles, permute_group
 
 DIMENSIONS = 16
 
@@ -37,15 +37,15 @@ def test_shuffling_agrees_with_trying_every_split(seed):
     pooled = np.concatenate([samples.before, samples.after])
     splits = [list(first) for first in combinations(range(10), 4)]
     drifts = np.array([cosine(pooled[first].mean(0), np.delete(pooled, first, 0).mean(0)) for first in splits])
-    (verdict,) = judge_articles([samples], error_rate=0.001)
-    assert verdict.drift == pytest.approx(drifts[0])
-    assert verdict.noise_floor == pytest.approx(drifts.mean(), rel=0.05)
-    assert verdict.p_value == pytest.approx(np.mean(drifts >= drifts[0]), rel=0.35)
+    (result,) = permute_articles([samples], error_rate=0.001)
+    assert result.drift == pytest.approx(drifts[0])
+    assert result.noise_floor == pytest.approx(drifts.mean(), rel=0.05)
+    assert result.p_value == pytest.approx(np.mean(drifts >= drifts[0]), rel=0.35)
 
 
 def test_p_values_of_unchanged_articles_are_uniform_and_their_drift_is_the_floor():
     rng = np.random.default_rng(0)
-    drifts, floors, p_values = np.transpose(judge_articles([draw(rng, sizes=(10, 20)) for _ in range(1000)], 0.05))
+    drifts, floors, p_values = np.transpose(permute_articles([draw(rng, sizes=(10, 20)) for _ in range(1000)], 0.05))
     for level in (0.05, 0.5):
         assert np.mean(p_values <= level) == pytest.approx(level, abs=3 * (level * (1 - level) / 1000) ** 0.5)
     assert drifts.mean() == pytest.approx(floors.mean(), rel=0.05)
@@ -93,9 +93,9 @@ def test_a_code_that_moves_is_told_from_one_that_does_not():
 
 def test_articles_that_share_their_decisions_do_not_fake_a_corpus_drift():
     rng = np.random.default_rng(4)
-    verdicts = [judge_group([draw(rng)] * 10) for _ in range(100)]
-    assert sum(verdict.p_value <= 0.05 for verdict in verdicts) <= 10
-    drift, floor, _ = np.mean(verdicts, axis=0)
+    results = [permute_group([draw(rng)] * 10) for _ in range(100)]
+    assert sum(result.p_value <= 0.05 for result in results) <= 10
+    drift, floor, _ = np.mean(results, axis=0)
     assert drift == pytest.approx(floor, rel=0.15)
 
 

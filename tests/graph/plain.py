@@ -20,7 +20,7 @@ def edge_table(rows):
 def graph_of(sets, articles):
     """Decision i cites the articles numbered sets[i], out of so many, in that order."""
     rows = [(i, date(2020, 1, 1), "X", "", f"{a:05}") for i, cited in enumerate(sets) for a in cited]
-    return graph_from_edges(edge_table(rows)).onto([Article("X", "", f"{a:05}") for a in range(articles)])
+    return graph_from_edges(edge_table(rows)).with_vocabulary([Article("X", "", f"{a:05}") for a in range(articles)])
 
 
 def random_rows(seed, decisions=150):

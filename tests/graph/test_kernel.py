@@ -44,7 +44,7 @@ def test_kernel_ranks_as_a_plain_loop(kind, seed, articles, hidden_votes):
 
 
 def test_a_vocabulary_of_several_bands_split_into_many_tasks(monkeypatch):
-    monkeypatch.setattr(kernel, "DECISIONS_A_TASK", 3)
+    monkeypatch.setattr(kernel, "DECISIONS_PER_TASK", 3)
     random, articles = np.random.default_rng(0), 64 * 64 + 70
     weights = np.outer(random.integers(1, 4, articles), random.poisson(20, articles)).astype(float)
     sets = [*some_sets(random, articles), random.choice(articles, 40, replace=False).tolist()]

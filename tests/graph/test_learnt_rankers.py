@@ -11,11 +11,11 @@ from ua_statute_platform.evaluation.protocols import FORWARD, PAPER_SPLIT, STRIC
 from ua_statute_platform.evaluation.scoring import rank_hidden
 from ua_statute_platform.evaluation.settings import EvaluationSettings
 from ua_statute_platform.graph.edges import graph_from_edges
-from ua_statute_platform.ranking.blend import Blend
+from ua_statute_platform.ranking.blend.neighbours import NEAREST, TIME_SCALE, Neighbours
+from ua_statute_platform.ranking.blend.network import Network
+from ua_statute_platform.ranking.blend.ranker import Blend
 from ua_statute_platform.ranking.catalogue import BUILT_IN
 from ua_statute_platform.ranking.ease import Ease, ease_weights
-from ua_statute_platform.ranking.neighbours import NEAREST, TIME_SCALE, Neighbours
-from ua_statute_platform.ranking.network import Network
 from ua_statute_platform.ranking.ranker import Training
 
 GRAPH = graph_from_edges(edge_table(random_rows(0)))

@@ -89,7 +89,7 @@ def test_counts_are_the_product_of_the_matrix_with_itself(dense_up_to, monkeypat
 
     vocabulary = [graph.articles[7], Article("never", "", "1"), graph.articles[2]]
     short = matrix[graph.sizes <= 4][:, [7, 0, 2]] * [1, 0, 1]
-    assert (YearCounts.of(graph, 4).onto(vocabulary) == short.T @ short).all()
+    assert (YearCounts.of(graph, 4).with_vocabulary(vocabulary) == short.T @ short).all()
 
 
 @pytest.mark.parametrize(("stated", "rate", "used"), [(50, 1, 50), (50, 0.5, 25), (50, 0.001, 5), (2, 0.1, 2)])

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from ua_statute_platform.errors import InputError
 from ua_statute_platform.qa import endpoint
-from ua_statute_platform.qa.answering import fitted, prompt, verdict
+from ua_statute_platform.qa.answering import parse_yes_no, prompt, truncate_to_fit
 from ua_statute_platform.qa.benchmark import qa
 from ua_statute_platform.qa.language_model import LanguageModel
 from ua_statute_platform.qa.settings import KEY_VARIABLE, HousingSettings
@@ -28,13 +28,13 @@ def model(chat, tmp_path, monkeypatch):
     [("yes", "Yes"), ("**No.** The law", "No"), ("Answer: YES", "Yes"), ("Notice is due", None), ("", None)],
 )
 def test_verdicts(reply, meant):
-    assert verdict(reply) == meant
+    assert parse_yes_no(reply) == meant
 
 
 @given(st.lists(st.text("a", max_size=60), max_size=5), st.integers(5, 150))
 def test_passages_are_cut_no_more_than_they_must_be(texts, room):
     cap = max(cap for cap in range(61) if sum(len(text[:cap]) for text in texts) <= room)
-    assert fitted(texts, room) == [text[:cap] for text in texts]
+    assert truncate_to_fit(texts, room) == [text[:cap] for text in texts]
 
 
 def test_each_choice_of_passages_is_scored_beside_always_no(folder, chat):
@@ -104,5 +104,5 @@ def test_a_real_local_model_replies(tmp_path):
         if "cannot be downloaded" not in str(error):
             raise
         pytest.skip(str(error))
-    assert verdict(replies[0]) is not None
+    assert parse_yes_no(replies[0]) is not None
     assert "haus" in replies[1].lower()

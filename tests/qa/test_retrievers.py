@@ -7,9 +7,9 @@ import pytest
 from ua_statute_platform.errors import InputError
 from ua_statute_platform.qa import scoring
 from ua_statute_platform.qa.benchmark import qa
-from ua_statute_platform.qa.corpus import Corpus
 from ua_statute_platform.qa.retrievers import RETRIEVERS
 from ua_statute_platform.qa.settings import HousingSettings, RetrieverName
+from ua_statute_platform.qa.state_index import StateIndex
 from ua_statute_platform.text.encoder import Encoder
 
 table = pa.Table.from_pylist
@@ -40,7 +40,7 @@ def test_only_matching_passages_of_the_own_state_are_found(folder):
 
 def test_sections_are_read_in_the_codes_order():
     paths = ["Title 10 > § 2", "Title 9 > § 10", "Title 9 > § 9.10", "Title 9 > § 9.2"]
-    corpus = Corpus(pa.table({"path": paths, "citation": [""] * 4}), HousingSettings())
+    corpus = StateIndex(pa.table({"path": paths, "citation": [""] * 4}), HousingSettings())
     assert corpus.reading_order.tolist() == [3, 2, 1, 0]
 
 
@@ -77,7 +77,7 @@ def test_zero_shot_retrievers_read_no_gold(questions, statutes):
 def test_batching_changes_no_ranking(folder, monkeypatch):
     names = ["bm25", "topical", "transfer"]
     whole = qa(folder, folder, names).runs
-    monkeypatch.setattr(scoring, "ROWS_A_STEP", 1)
+    monkeypatch.setattr(scoring, "ROWS_PER_STEP", 1)
     assert qa(folder, folder, names).runs.drop_columns("score") == whole.drop_columns("score")
 
 

@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ua_statute_platform.reporting.report.canvas import shorten_to_fit, text_width
 from ua_statute_platform.reporting.report.controls import survival_finding
 from ua_statute_platform.reporting.report.decay import decay_finding
 from ua_statute_platform.reporting.report.rankers import leader_finding
-from ua_statute_platform.reporting.report.sheet import fitted, text_width
 from ua_statute_platform.reporting.report.wording import year_ranges
 from ua_statute_platform.study.tables import DECAY_CONTROLS
 from ua_statute_platform.study.trends import compare_rankers, curve_trends
@@ -31,7 +31,7 @@ def metrics(**curves):
 
 
 def results(rows, flagged=()):
-    return SimpleNamespace(protocol="strict", ranker="a", overall=rows, set_apart=list(flagged))
+    return SimpleNamespace(protocol="strict", ranker="a", overall=rows, excluded_years=list(flagged))
 
 
 @pytest.mark.parametrize(
@@ -82,5 +82,5 @@ def test_ranges_name_exactly_the_years(years):
 
 @given(st.text(), st.integers(30, 300))
 def test_any_name_becomes_one_printable_line_that_fits(name, room):
-    line = fitted(name, room)
+    line = shorten_to_fit(name, room)
     assert line.isprintable() and text_width(line) <= room + 1e-6

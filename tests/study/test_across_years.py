@@ -14,7 +14,7 @@ from ua_statute_platform.study.fixed_sets import evaluate_fixed_sets
 from ua_statute_platform.study.retraining import model_ageing, retraining_advice
 from ua_statute_platform.study.staleness import measure_staleness
 from ua_statute_platform.study.tables import TRAINING_WINDOWS
-from ua_statute_platform.study.years import ordinary, periods
+from ua_statute_platform.study.years import ordinary_years, periods
 from ua_statute_platform.synthetic.corpus import Corpus
 
 CHOSEN = {"study_rankers": ("common_neighbours",), "rankers": ("degree",), "fixed_years": (2016, 2019)}
@@ -105,7 +105,7 @@ def test_periods_are_found_from_the_editions_cited_and_small_years_set_no_standa
         (2018, 2026),
     ]
     years[0] = replace(years[0], flagged=True)
-    assert {year.year for year in years} - {year.year for year in ordinary(years)} == {2007, 2021}
+    assert {year.year for year in years} - {year.year for year in ordinary_years(years)} == {2007, 2021}
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from ua_statute_platform.text.bm25 import Bm25
 from ua_statute_platform.text.english import ENGLISH, english_terms
 from ua_statute_platform.text.fusion import fuse_ranks
 from ua_statute_platform.text.terms import Analyser, count_terms
-from ua_statute_platform.text.top import top_k
+from ua_statute_platform.text.top_k import top_k
 
 TEXTS = st.lists(st.text("abЇї’' -_.\n1é\u00a0", max_size=30), max_size=12)
 SCORES = st.integers(0, 300).flatmap(lambda n: st.lists(st.integers(-3, 9), min_size=n, max_size=n))

@@ -12,9 +12,10 @@ import pyarrow as pa
 from ..codes.catalogue import article_order
 from ..errors import InputError
 from ..evaluation.tables import ARTICLE_METRICS
+from ..graph.articles import Article, articles_of
 from ..store.home import Home, HomePath
 from ..store.store import Store
-from .findings import Article, Findings, find_drift
+from .findings import Findings, find_drift
 from .permutation import Samples
 from .settings import DriftSettings
 from .tables import DRIFT_EMBEDDINGS
@@ -61,10 +62,10 @@ def pair_samples(before: pa.Table, after: pa.Table, articles: set[Article]) -> d
     vectors = both["vector"].combine_chunks().flatten().to_numpy().reshape(both.num_rows, -1).astype(np.float64)
     doc_ids = both["doc_id"].to_pylist()
     rows_of: dict[Article, list[int]] = {}
-    for row, article in enumerate(_articles(both)):
+    for row, article in enumerate(articles_of(both)):
         rows_of.setdefault(article, []).append(row)
     samples = {}
-    for article in sorted(articles, key=lambda each: (each[:2], article_order(each[2]), each[2])):
+    for article in sorted(articles, key=lambda each: (each[:2], article_order(each.number), each.number)):
         rows = rows_of[article]
         first, second = np.split(vectors[rows], [sum(row < before.num_rows for row in rows)])
         samples[article] = Samples(first, second, [doc_ids[row] for row in rows])
@@ -77,7 +78,7 @@ def _choose_years(store: Store, settings: DriftSettings) -> tuple[tuple[int, int
     least = {year: min(settings.drift_min_snippets, _asked_snippets(store, year)) for year in summaries}
     usable = {}
     for year in summaries:
-        counts = Counter(_articles(store.read(DRIFT_EMBEDDINGS, year, IDENTITY)))
+        counts = Counter(articles_of(store.read(DRIFT_EMBEDDINGS, year, IDENTITY)))
         if enough := {article for article, count in counts.items() if count >= least[year]}:
             usable[year] = enough
 
@@ -123,19 +124,16 @@ def _article_mrr(
         return None, {}
     source = min(sources, key=lambda each: (each[0] != "strict", each[0], each[1] != PAPER_RANKER, each[1]))
     mrr = {}
-    for code, edition, number in articles:
-        key = (code, "" if source[0].startswith("paper") else edition, number)
+    for article in articles:
+        key = article._replace(edition="") if source[0].startswith("paper") else article
         if key in before[source] and key in after[source]:
-            mrr[code, edition, number] = (before[source][key], after[source][key])
+            mrr[article] = (before[source][key], after[source][key])
     return "/".join(source), mrr
 
 
 def _mrr_by_source(store: Store, year: int) -> dict[tuple[str, str], dict[Article, float]]:
     mrr: dict[tuple[str, str], dict[Article, float]] = {}
-    for row in store.read(ARTICLE_METRICS, year, ["protocol", "ranker", *IDENTITY, "mrr"]).to_pylist():
-        mrr.setdefault((row["protocol"], row["ranker"]), {})[row["code"], row["edition"], row["article"]] = row["mrr"]
+    table = store.read(ARTICLE_METRICS, year, ["protocol", "ranker", *IDENTITY, "mrr"])
+    for article, row in zip(articles_of(table), table.to_pylist(), strict=True):
+        mrr.setdefault((row["protocol"], row["ranker"]), {})[article] = row["mrr"]
     return mrr
-
-
-def _articles(table: pa.Table) -> list[Article]:
-    return list(zip(*(table[name].to_pylist() for name in IDENTITY), strict=True))

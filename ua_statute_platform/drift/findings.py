@@ -9,11 +9,10 @@ import numpy as np
 import pyarrow as pa
 
 from ..cores import one_blas_thread
-from .permutation import Samples, holm, judge_articles, judge_group, judge_net
+from ..graph.articles import Article
+from .permutation import Samples, holm, permute_articles, permute_group, permute_net_of_corpus
 from .tables import EMBEDDING_DRIFT, GROUP_DRIFT
 
-Article = tuple[str, str, str]
-"""Code, edition and number."""
 Row = dict[str, Any]
 
 LEAST_ARTICLES_FOR_NET = 5
@@ -56,15 +55,15 @@ def find_drift(
 def _article_rows(
     samples: Mapping[Article, Samples], error_rate: float, mrr: Mapping[Article, tuple[float, float]]
 ) -> dict[Article, Row]:
-    verdicts = judge_articles(list(samples.values()), error_rate)
-    corrected = holm([verdict.p_value for verdict in verdicts])
+    results = permute_articles(list(samples.values()), error_rate)
+    corrected = holm([result.p_value for result in results])
     rows: dict[Article, Row] = {}
-    for (article, each), verdict, p_value in zip(samples.items(), verdicts, corrected, strict=True):
+    for (article, each), result, p_value in zip(samples.items(), results, corrected, strict=True):
         mrr_from, mrr_to = mrr.get(article, (None, None))
         rows[article] = {
             **dict(zip(("code", "edition", "article"), article, strict=True)),
-            **verdict._asdict(),
-            "uncorrected_p_value": verdict.p_value,
+            **result._asdict(),
+            "uncorrected_p_value": result.p_value,
             "p_value": p_value,
             "drifted": bool(p_value <= error_rate),
             "snippets_from": len(each.before),
@@ -73,9 +72,9 @@ def _article_rows(
             "mrr_to": mrr_to,
         }
     if len(samples) >= LEAST_ARTICLES_FOR_NET:
-        net = judge_net(list(samples.values()), error_rate)
-        for row, verdict, p_value in zip(rows.values(), net, holm([each.p_value for each in net]), strict=True):
-            row.update(net_drift=verdict.drift, net_p_value=p_value, net_drifted=bool(p_value <= error_rate))
+        net = permute_net_of_corpus(list(samples.values()), error_rate)
+        for row, result, p_value in zip(rows.values(), net, holm([each.p_value for each in net]), strict=True):
+            row.update(net_drift=result.drift, net_p_value=p_value, net_drifted=bool(p_value <= error_rate))
     return rows
 
 
@@ -86,7 +85,7 @@ def _group_row(samples: Sequence[Samples], rows: Sequence[Row]) -> Row:
         "articles": len(rows),
         "drifted": sum(row["drifted"] for row in rows),
         **{f"mean_{name}": np.mean([row[name] for row in rows]) for name in measures},
-        **judge_group(samples)._asdict(),
+        **permute_group(samples)._asdict(),
         "mrr_articles": len(ranked),
         **_link(
             [row["drift"] - row["noise_floor"] for row in ranked], [row["mrr_to"] - row["mrr_from"] for row in ranked]

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 
-SHUFFLES_A_BLOCK = 2000
+SHUFFLES_PER_BLOCK = 2000
 ENOUGH_EXCEEDANCES = 100
 """Shuffling stops once this many shuffles drift as far: the p-value is then known within a tenth of itself."""
 HEADROOM = 10
@@ -41,7 +41,7 @@ class Samples:
         return float(cosine_distance(self.before.mean(0), self.after.mean(0)))
 
 
-class Verdict(NamedTuple):
+class PermutationResult(NamedTuple):
     drift: float
     noise_floor: float
     p_value: float
@@ -52,14 +52,14 @@ def cosine_distance(first: Floats, second: Floats) -> Floats:
     return np.asarray(np.maximum(1 - (first * second).sum(-1) / lengths, 0))
 
 
-def judge_articles(articles: Sequence[Samples], error_rate: float, excess: float = 0) -> list[Verdict]:
+def permute_articles(articles: Sequence[Samples], error_rate: float, excess: float = 0) -> list[PermutationResult]:
     """Each article's drift with its floor and its uncorrected p-value, sequential as in Besag and Clifford (1991).
 
     `excess` widens the null by that multiple of the noise within the years.
     """
     tallies = [_Tally(samples, excess) for samples in articles]
     # Holm's method multiplies the least p-value by the number of articles, so a fixed 999 could flag none of 200.
-    blocks = math.ceil(HEADROOM * len(articles) / error_rate / SHUFFLES_A_BLOCK)
+    blocks = math.ceil(HEADROOM * len(articles) / error_rate / SHUFFLES_PER_BLOCK)
     of_size = defaultdict(list)
     for samples, tally in zip(articles, tallies, strict=True):
         of_size[samples.sizes].append(tally)
@@ -68,10 +68,10 @@ def judge_articles(articles: Sequence[Samples], error_rate: float, excess: float
             undecided = [tally for tally in undecided if not tally.add(labels)]
             if not undecided:
                 break
-    return [Verdict(tally.drift, tally.noise_floor, tally.p_value) for tally in tallies]
+    return [PermutationResult(tally.drift, tally.noise_floor, tally.p_value) for tally in tallies]
 
 
-def judge_group(articles: Sequence[Samples]) -> Verdict:
+def permute_group(articles: Sequence[Samples]) -> PermutationResult:
     """The drift of the articles' mean centroid. Articles weigh the same, so a change in what is cited is no drift.
 
     One decision can give snippets to several articles, so it is whole decisions whose deviations change sign at random.
@@ -90,15 +90,17 @@ def judge_group(articles: Sequence[Samples]) -> Verdict:
         first += len(pooled)
 
     rng = np.random.default_rng(0)
-    steps = np.zeros((SHUFFLES_A_BLOCK, len(middle)))
+    steps = np.zeros((SHUFFLES_PER_BLOCK, len(middle)))
     for some in np.array_split(pulls, len(pulls) // 1000 + 1):
-        steps += rng.choice([-1.0, 1.0], (SHUFFLES_A_BLOCK, len(some))) @ some
+        steps += rng.choice([-1.0, 1.0], (SHUFFLES_PER_BLOCK, len(some))) @ some
     drift = float(cosine_distance(middle - step, middle + step))
     by_chance = cosine_distance(middle - steps, middle + steps)
-    return Verdict(drift, float(by_chance.mean()), float((by_chance >= drift - TIE).sum() + 1) / (len(by_chance) + 1))
+    return PermutationResult(
+        drift, float(by_chance.mean()), float((by_chance >= drift - TIE).sum() + 1) / (len(by_chance) + 1)
+    )
 
 
-def judge_net(articles: Sequence[Samples], error_rate: float) -> list[Verdict]:
+def permute_net_of_corpus(articles: Sequence[Samples], error_rate: float) -> list[PermutationResult]:
     """Each article's drift beyond the corpus's, on the premise that most articles had no change of their own.
 
     The geometric median of the shifts is taken off, since a minority hardly moves it. A change of style also moves
@@ -113,7 +115,7 @@ def judge_net(articles: Sequence[Samples], error_rate: float) -> list[Verdict]:
     for each in net:
         by_chance = _shuffled_drifts(_gram(each.before, each.after), next(_shuffles(each.sizes)))
         ratios.append(each.drift / max(np.median(by_chance), TIE))
-    return judge_articles(net, error_rate, excess=max(float(np.median(ratios)) - 1, 0))
+    return permute_articles(net, error_rate, excess=max(float(np.median(ratios)) - 1, 0))
 
 
 def holm(p_values: Sequence[float]) -> Floats:
@@ -127,7 +129,7 @@ def holm(p_values: Sequence[float]) -> Floats:
 def _shuffles(sizes: tuple[int, int]) -> Iterator[Floats]:
     """Blocks of shuffles, a row each, with 1 for a vector dealt to the first year."""
     rng = np.random.default_rng(sizes)
-    labels = np.tile(np.repeat([1.0, 0.0], sizes), (SHUFFLES_A_BLOCK, 1))
+    labels = np.tile(np.repeat([1.0, 0.0], sizes), (SHUFFLES_PER_BLOCK, 1))
     while True:
         yield rng.permuted(labels, axis=1)
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 from ..extraction.masking import mask_citations
 from .settings import SnippetSettings
 
-DECISIONS_A_READ = 3000
+DECISIONS_PER_READ = 3000
 OVERSAMPLING = 50
 """Cases are drawn from a random part of an article's citations, this many times the size of the sample."""
 
@@ -56,8 +56,8 @@ def cut_snippets(sample: pa.Table, read_texts: Callable[[list[str]], pa.Table], 
         rows_of.setdefault(doc_id, []).append(row)
     snippets = [""] * sample.num_rows
     doc_ids, length = sorted(rows_of), settings.snippet_length
-    for first in range(0, len(doc_ids), DECISIONS_A_READ):
-        texts = read_texts(doc_ids[first : first + DECISIONS_A_READ])
+    for first in range(0, len(doc_ids), DECISIONS_PER_READ):
+        texts = read_texts(doc_ids[first : first + DECISIONS_PER_READ])
         for doc_id, text in zip(texts["doc_id"].to_pylist(), texts["text"], strict=True):
             masked = mask_citations(text.as_py()) if settings.snippet == "window" else None
             for row in rows_of[doc_id]:

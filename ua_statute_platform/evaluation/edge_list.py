@@ -45,15 +45,15 @@ def evaluate(
     if note := why_not_evaluated(snapshot, rules, chosen):
         raise InputError(f"{note}\nmin_citations is {chosen.min_citations}; a small graph needs a lower one")
 
-    outcomes = run_protocol(snapshot, rules, chosen.rankers, chosen)
+    by_ranker = run_protocol(snapshot, rules, chosen.rankers, chosen)
     groups = {
         scored: (prediction_units(scored), standard_breakdowns(scored, snapshot.degrees) if breakdowns else [])
-        for scored in {outcome.scored for outcome in outcomes.values()}
+        for scored in {result.scored for result in by_ranker.values()}
     }
     tables = []
-    for name, outcome in outcomes.items():
-        table = metric_table(rules.name, name, outcome.ranks, *groups[outcome.scored])
-        for column, size in (("decisions", len(outcome.scored)), ("articles", len(snapshot.articles))):
+    for name, result in by_ranker.items():
+        table = metric_table(rules.name, name, result.ranks, *groups[result.scored])
+        for column, size in (("decisions", len(result.scored)), ("articles", len(snapshot.articles))):
             table = table.append_column(column, pa.repeat(size, len(table)))
         tables.append(table)
     return pa.concat_tables(tables)
@@ -70,7 +70,9 @@ def _graph(edges: Inputs, protocol: Protocol, settings: Settings, on_rejected: O
 
 
 def _snapshot(graph: Graph, protocol: Protocol, settings: EvaluationSettings) -> Graph:
-    only = _frequent_in_fixed_years(graph.under(protocol.identity), settings) if protocol is PAPER_FIXED else None
+    only = (
+        _frequent_in_fixed_years(graph.with_identity(protocol.identity), settings) if protocol is PAPER_FIXED else None
+    )
     return protocol.snapshot(graph, settings, only)
 
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..cores import one_blas_thread
 
-GROUPS_A_PRODUCT = 64
+GROUPS_PER_PRODUCT = 64
 RESAMPLES = 2000
 MAX_UNITS = 1000
 """More cases than this are dealt at random into this many units. A unit is a union of independent cases, so
@@ -71,8 +71,8 @@ def resample_tallies(tallies: NDArray[Any]) -> Iterator[NDArray[np.float64]]:
     `tallies` are group × unit × column sums, and their last column counts the rows.
     """
     draws = _draws(tallies.shape[1])
-    for first in range(0, len(tallies), GROUPS_A_PRODUCT):
-        some = tallies[first : first + GROUPS_A_PRODUCT]
+    for first in range(0, len(tallies), GROUPS_PER_PRODUCT):
+        some = tallies[first : first + GROUPS_PER_PRODUCT]
         with one_blas_thread():
             resampled = np.tensordot(some, draws, (1, 1))
         for tally, sums in zip(some, resampled, strict=True):

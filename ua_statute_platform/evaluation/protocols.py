@@ -38,9 +38,9 @@ class Protocol:
 
     def snapshot(self, graph: Graph, filters: SnapshotSettings, only: Collection[Article] | None = None) -> Graph:
         """What the protocol splits. `only` is a fixed article set, named under the protocol's identity."""
-        graph = graph.under(self.identity)
+        graph = graph.with_identity(self.identity)
         if self.trains_on_any_size:
-            return graph.onto(vocabulary(graph, filters, only))
+            return graph.with_vocabulary(vocabulary(graph, filters, only))
         return take_snapshot(graph, filters, only)
 
 

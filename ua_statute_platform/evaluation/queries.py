@@ -15,7 +15,7 @@ from ..intake.tables import RAW_DECISIONS
 from ..progress import progress
 from ..store.store import Store
 
-TEXTS_A_READ = 2000
+TEXTS_PER_READ = 2000
 
 
 def has_text(store: Store, year: int, decisions: Graph) -> NDArray[np.bool_]:
@@ -27,8 +27,8 @@ def read_queries(store: Store, year: int, decisions: Graph) -> Iterator[list[str
     """In the decisions' order, some at a time. One that was withdrawn meanwhile is empty."""
     ids = decisions.ids.cast(pa.string())
     with progress(f"Reading decisions of {year}", len(ids)) as advance:
-        for start in range(0, len(ids), TEXTS_A_READ):
-            some = ids[start : start + TEXTS_A_READ]
+        for start in range(0, len(ids), TEXTS_PER_READ):
+            some = ids[start : start + TEXTS_PER_READ]
             texts = dict(zip(*read_texts(store, year, some).to_pydict().values(), strict=True))
             yield [as_query(texts.pop(doc_id, "")) for doc_id in some.to_pylist()]
             advance(len(some))

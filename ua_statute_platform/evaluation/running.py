@@ -19,7 +19,7 @@ from .settings import ScoringSettings
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RankerResult:
     """One ranker's ranks, one for each of `scored.cited`. Rankers that scored alike share one `scored`."""
 
     scored: Graph
@@ -46,8 +46,8 @@ def run_protocol(
     rankers: Sequence[str],
     settings: ScoringSettings,
     counts: NDArray[Any] | None = None,
-) -> dict[str, Outcome]:
-    """Each ranker's outcome. `counts` are the whole snapshot's, if they are already known."""
+) -> dict[str, RankerResult]:
+    """Each ranker's result. `counts` are the whole snapshot's, if they are already known."""
     classes = {name: ranker_class(name) for name in rankers}
     whole = Training.of(snapshot, protocol.looks_ahead, counts)
     splits = protocol.splits(snapshot)
@@ -69,7 +69,7 @@ def run_protocol(
                     found = rank_hidden(ranker, decisions, protocol.as_published)
                     ranks[name].above[predictions], ranks[name].tied[predictions] = found.above, found.tied
                     advance(1)
-    return {name: Outcome(scored[size], ranks[name]) for name, size in sizes.items()}
+    return {name: RankerResult(scored[size], ranks[name]) for name, size in sizes.items()}
 
 
 def _sample_size(ranker: str, settings: ScoringSettings) -> int | None:

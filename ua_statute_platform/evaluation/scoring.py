@@ -40,7 +40,7 @@ def _rank_batch(ranker: Ranker, decisions: Graph, as_published: bool) -> Ranks:
     def scored(contexts: Graph) -> NDArray[np.float64]:
         return _checked(ranker, ranker.score(contexts), (len(contexts), len(contexts.articles)))
 
-    scores, rows = scored(decisions.without_each()), np.arange(len(decisions.cited))
+    scores, rows = scored(decisions.leave_one_out()), np.arange(len(decisions.cited))
     targets = scores[rows, decisions.cited]
     if as_published:
         scores, rows = scored(decisions), _citing(decisions)

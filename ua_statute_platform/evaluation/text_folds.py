@@ -18,7 +18,7 @@ from ..text.bm25 import weighted_sums
 from .ranks import Ranks
 from .scoring import batches, rank_hidden
 
-COSINES_A_BATCH = 8_000_000
+COSINES_PER_BATCH = 8_000_000
 POPULARITY_WEIGHT = 1e-6
 """Enough to order the articles that no similar decision cites, and no more."""
 TUNING_DECISIONS = 200
@@ -50,7 +50,7 @@ class SimilarRanker:
         scores = np.zeros((size, len(training.articles)), np.float32)
         if not len(training):
             return scores
-        step, cited = max(COSINES_A_BATCH // len(training), 1), training.matrix()
+        step, cited = max(COSINES_PER_BATCH // len(training), 1), training.matrix()
         popularity = POPULARITY_WEIGHT * training.degrees / len(training)
         for rows in (slice(start, start + step) for start in range(0, size, step)):
             cosines = weighted_sums(self._index.queries(asked.counts[rows]), self._index.vectors)
@@ -106,7 +106,7 @@ def _rank_fused(
     done = 0
     for batch in batches(decisions):
         texts = np.array([signal[done : done + len(batch)] for signal in signals], np.float64)
-        by_graph, rows = ease.score(batch.without_each()), np.arange(len(batch.cited))
+        by_graph, rows = ease.score(batch.leave_one_out()), np.arange(len(batch.cited))
         for parts, weights in zip(found, grid, strict=True):
             scores = np.repeat(np.einsum("s,sda->da", weights, texts), batch.sizes, axis=0)
             scores += by_graph

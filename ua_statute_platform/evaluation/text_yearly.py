@@ -34,7 +34,7 @@ from .settings import TextEvaluationSettings
 from .text_folds import Read, Scores, similar_and_fused
 from .yearly import YearResults
 
-DECISIONS_A_BATCH = 256
+DECISIONS_PER_BATCH = 256
 NEED_STATUTES = ("bm25", "bm25_paper", "dense")
 NO_STATUTES = "no article of the snapshot has a text: run `ua-statute fetch codes`, or ingest some"
 
@@ -59,7 +59,7 @@ def evaluate_texts(
 
 
 def score_all(scorer: Scorer, texts: Sequence[str], days: Days, columns: NDArray[np.int32] | None = None) -> Scores:
-    batches = (slice(start, start + DECISIONS_A_BATCH) for start in range(0, len(texts), DECISIONS_A_BATCH))
+    batches = (slice(start, start + DECISIONS_PER_BATCH) for start in range(0, len(texts), DECISIONS_PER_BATCH))
     kept = slice(None) if columns is None else columns
     return np.vstack([scorer(texts[rows], days[rows])[:, kept] for rows in batches])
 
@@ -166,7 +166,7 @@ class _Run:
 
     def _ranks(self, scores: Scores) -> Ranks:
         """In parts, since ranking copies the scores as float64."""
-        parts = np.array_split(np.arange(len(scores)), -(-len(scores) // DECISIONS_A_BATCH))
+        parts = np.array_split(np.arange(len(scores)), -(-len(scores) // DECISIONS_PER_BATCH))
         return Ranks.joined(rank_cited(scores[rows], self.scored.take(rows)) for rows in parts)
 
     def _coverage(self, scored: Graph) -> NDArray[np.int16]:

@@ -58,11 +58,11 @@ def _evaluate(
     if note := why_not_evaluated(snapshot, protocol, settings):
         results.skipped[protocol.name] = note
         return
-    outcomes = run_protocol(snapshot, protocol, settings.rankers, settings, counts)
-    samples = {outcome.scored for outcome in outcomes.values()}
+    by_ranker = run_protocol(snapshot, protocol, settings.rankers, settings, counts)
+    samples = {result.scored for result in by_ranker.values()}
     degrees = snapshot.degrees / sampling_rate
     groups = {scored: (prediction_units(scored), standard_breakdowns(scored, degrees)) for scored in samples}
-    for ranker, outcome in outcomes.items():
-        results.metrics.append(metric_table(protocol.name, ranker, outcome.ranks, *groups[outcome.scored]))
-        results.by_article.append(article_table(protocol.name, ranker, outcome.ranks, outcome.scored))
+    for ranker, result in by_ranker.items():
+        results.metrics.append(metric_table(protocol.name, ranker, result.ranks, *groups[result.scored]))
+        results.by_article.append(article_table(protocol.name, ranker, result.ranks, result.scored))
     results.scored[protocol.name] = max(map(len, samples))

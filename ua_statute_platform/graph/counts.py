@@ -60,7 +60,7 @@ class YearCounts:
         matrix = counted.matrix(np.int32)
         return cls(graph.articles, csr_array(matrix.T @ matrix))
 
-    def onto(self, vocabulary: Sequence[Article]) -> NDArray[np.int32]:
+    def with_vocabulary(self, vocabulary: Sequence[Article]) -> NDArray[np.int32]:
         """Dense counts over the vocabulary, with zeros for an article that the year never cited."""
         places = positions(vocabulary, self.articles)
         known = np.flatnonzero(places >= 0)

@@ -62,7 +62,7 @@ def assemble_graph(
         decisions["adjudication_date"].cast(pa.date32()).to_numpy(),
         _cases(_optional(decisions, "cause_num", pa.string()), ids),
         _optional(decisions, "justice_kind", pa.int8()).fill_null(0).to_numpy(),
-    ).onto([article for article in by_name if include_constitution or article.code != CONSTITUTION])
+    ).with_vocabulary([article for article in by_name if include_constitution or article.code != CONSTITUTION])
     order = _id_order(decisions["doc_id"])
     return graph.take(order[graph.sizes[order] > 0])
 

@@ -101,16 +101,16 @@ class Graph:
         dropped_before = np.searchsorted(np.flatnonzero(~kept), self.starts)
         return replace(self, starts=(self.starts - dropped_before).astype(np.int32), cited=self.cited[kept])
 
-    def without_each(self) -> Self:
+    def leave_one_out(self) -> Self:
         """A row for each citation: its decision, less that citation."""
         copies = self.take(np.repeat(np.arange(len(self)), self.sizes))
         return copies.keep_citations(copies.cited != np.repeat(self.cited, copies.sizes))
 
-    def onto(self, vocabulary: Sequence[Article]) -> Self:
+    def with_vocabulary(self, vocabulary: Sequence[Article]) -> Self:
         """The same decisions over another vocabulary; citations of articles outside it are dropped."""
         return self.renumbered(positions(self.articles, vocabulary), vocabulary)
 
-    def under(self, identity: Identity) -> Self:
+    def with_identity(self, identity: Identity) -> Self:
         """Under `number`, the editions of an article become one article, whose edition is empty."""
         if identity == "edition":
             return self

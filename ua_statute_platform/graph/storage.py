@@ -14,7 +14,7 @@ from .articles import Identity, article_columns, articles_of
 from .graph import Graph
 from .tables import CITED_ARTICLES, CITING_DECISIONS, COCITATION_MATRIX, SNAPSHOT, VOCABULARY
 
-MATRIX_ROWS_A_CHUNK = 256
+MATRIX_ROWS_PER_CHUNK = 256
 
 
 def read_graph(store: Store, year: int) -> Graph:
@@ -53,8 +53,8 @@ def decision_rows(graph: Graph) -> pa.Table:
 
 
 def count_rows(counts: NDArray[np.int32]) -> Iterator[pa.Table]:
-    for first in range(0, len(counts), MATRIX_ROWS_A_CHUNK):
-        rows, others = np.nonzero(counts[first : first + MATRIX_ROWS_A_CHUNK])
+    for first in range(0, len(counts), MATRIX_ROWS_PER_CHUNK):
+        rows, others = np.nonzero(counts[first : first + MATRIX_ROWS_PER_CHUNK])
         rows += first
         yield pa.table({"article_id": rows, "other_id": others, "decisions": counts[rows, others]}).filter(
             rows != others

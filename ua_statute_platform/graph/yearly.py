@@ -7,7 +7,7 @@ from ..store.receipts import Summary
 from .articles import IDENTITIES
 from .counts import count_cocitations
 from .graph import Graph
-from .grouping import graph_from_mentions
+from .mentions import graph_from_mentions
 from .settings import SnapshotSettings
 from .snapshot import take_snapshot
 from .storage import article_rows, count_rows, decision_rows, labelled, read_snapshot
@@ -25,7 +25,7 @@ def write_snapshots(build: Build, graph: Graph, filters: SnapshotSettings) -> Su
     build.write(CITING_DECISIONS, decision_rows(graph))
     sizes = {}
     for identity in IDENTITIES:
-        snapshot = take_snapshot(graph.under(identity), filters)
+        snapshot = take_snapshot(graph.with_identity(identity), filters)
         build.write(VOCABULARY, labelled(article_rows(snapshot), identity), identity)
         build.write(SNAPSHOT, labelled(decision_rows(snapshot), identity), identity)
         sizes[identity] = {"decisions": len(snapshot), "articles": len(snapshot.articles), "edges": len(snapshot.cited)}

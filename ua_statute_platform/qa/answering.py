@@ -12,7 +12,7 @@ from .language_model import LanguageModel
 from .settings import AnswerSettings
 
 REPLY_TOKENS = 16
-_VERDICT = re.compile(r"\W*(?:(?:the )?answer(?: is)?\W+)?(yes|no)\b", re.IGNORECASE)
+_YES_OR_NO = re.compile(r"\W*(?:(?:the )?answer(?: is)?\W+)?(yes|no)\b", re.IGNORECASE)
 _SCHEMA = pa.schema(
     [
         ("question_idx", pa.int64()),
@@ -46,9 +46,9 @@ def answer(
         prompts = []
         for question in asked:
             quoted = [texts[idx] for idx in shown[choice, question["question_idx"]] if idx in texts]
-            prompts.append(prompt(question["state"], question["question"], fitted(quoted, room)))
+            prompts.append(prompt(question["state"], question["question"], truncate_to_fit(quoted, room)))
         for question, reply in zip(asked, model.replies(prompts, REPLY_TOKENS), strict=True):
-            rows.append({**question, "passages": choice, "predicted": verdict(reply)})
+            rows.append({**question, "passages": choice, "predicted": parse_yes_no(reply)})
     return pa.Table.from_pylist(rows, _SCHEMA)
 
 
@@ -57,13 +57,13 @@ def prompt(state: str, question: str, statutes: Sequence[str]) -> str:
     return f"{quoted}Answer Yes or No, under the housing law of {state.title()}.\n\nQuestion: {question}\nAnswer:"
 
 
-def fitted(texts: Sequence[str], room: int) -> list[str]:
+def truncate_to_fit(texts: Sequence[str], room: int) -> list[str]:
     """The texts, with the longest cut to one length so that all fit in `room` characters."""
     lengths = np.sort([len(text) for text in texts])
     caps = (room - (np.cumsum(lengths) - lengths)) // np.arange(len(texts), 0, -1)
     return [text[: int(caps.max())] for text in texts]
 
 
-def verdict(reply: str) -> str | None:
-    found = _VERDICT.match(reply)
+def parse_yes_no(reply: str) -> str | None:
+    found = _YES_OR_NO.match(reply)
     return found[1].capitalize() if found else None

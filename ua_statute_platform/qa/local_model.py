@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..text.models import load_model, model_identity, require_vocabulary
 from ..text.precision import native_reduction, to_bfloat16
 
-TOKENS_A_BATCH = 1024
+TOKENS_PER_BATCH = 1024
 
 
 def generate(name: str, prompts: Sequence[str], most_tokens: int) -> Iterator[str]:
@@ -25,7 +25,7 @@ def generate(name: str, prompts: Sequence[str], most_tokens: int) -> Iterator[st
     room = getattr(model.config, "max_position_embeddings", None)
     if room and max(map(len, tokens)) + most_tokens > room:
         raise InputError(f"a prompt is longer than the {room} tokens that {name} reads: lower answer_characters")
-    size = max(1, TOKENS_A_BATCH // max(map(len, tokens)))
+    size = max(1, TOKENS_PER_BATCH // max(map(len, tokens)))
     for first in range(0, len(tokens), size):
         batch = tokenizer.pad({"input_ids": tokens[first : first + size]}, return_tensors="pt").to(model.device)
         with torch.inference_mode():

@@ -9,12 +9,12 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ..store.schema import Table
-from ..text.top import Hits, top_k
-from .corpus import Corpus
+from ..text.top_k import Hits, top_k
 from .overlap import gold_overlap
 from .retrievers import RETRIEVERS, Search
 from .scoring import steps
 from .settings import HousingSettings
+from .state_index import StateIndex
 from .tables import HOUSING_RANKS, HOUSING_RUNS
 
 DEPTH = 1000
@@ -37,21 +37,21 @@ def retrieve(
 ) -> Retrieved:
     """`questions` and `passages` are those of one state."""
     state, asked = questions["state"][0].as_py(), questions["question"].to_pylist()
-    corpus = Corpus(passages, settings)
-    search = Search(state, corpus, sorted(set(asked)), examples, settings, cache)
+    state_index = StateIndex(passages, settings)
+    search = Search(state, state_index, sorted(set(asked)), examples, settings, cache)
     gold_ids = questions["gold"].to_pylist()
-    gold = list(map(corpus.positions, gold_ids))
+    gold = list(map(state_index.positions, gold_ids))
     facts = {
         "question_idx": questions["question_idx"],
         "cluster": questions["cluster"],
         "missing_gold": [len(ids) - len(found) for ids, found in zip(gold_ids, gold, strict=True)],
-        "question_gold_overlap": gold_overlap(corpus.plain, asked, gold),
-        "gold_answer_overlap": gold_overlap(corpus.plain, questions["answer"].fill_null("").to_pylist(), gold),
+        "question_gold_overlap": gold_overlap(state_index.plain, asked, gold),
+        "gold_answer_overlap": gold_overlap(state_index.plain, questions["answer"].fill_null("").to_pylist(), gold),
     }
     ranks, runs = [], []
     for name in retrievers:
         hits = _search(search, name, asked)
-        ids, found = corpus.ids[hits.positions], np.isfinite(hits.scores)
+        ids, found = state_index.ids[hits.positions], np.isfinite(hits.scores)
         first, last = zip(*_gold_ranks(ids, found, gold_ids), strict=True)
         rows, places = np.nonzero(found)
         ranks.append(_labelled(HOUSING_RANKS, state, name, **facts, first_gold_rank=first, last_gold_rank=last))

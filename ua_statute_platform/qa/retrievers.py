@@ -12,11 +12,11 @@ from ..errors import InputError
 from ..text.bm25 import Bm25
 from ..text.encoder import Encoder
 from ..text.fusion import fuse_ranks
-from ..text.top import top_k
-from .corpus import Corpus
+from ..text.top_k import top_k
 from .language_model import LanguageModel
 from .scoring import Scorer, Scores, matched
 from .settings import HousingSettings
+from .state_index import StateIndex
 from .topic import Topic
 from .transfer import Transfer
 
@@ -31,7 +31,7 @@ class Search:
     """All that a retriever may know. The questions' own gold is not in it."""
 
     state: str
-    corpus: Corpus
+    state_index: StateIndex
     questions: Sequence[str]
     examples: pa.Table
     settings: HousingSettings
@@ -39,7 +39,7 @@ class Search:
 
     @cached_property
     def topic(self) -> Topic:
-        return Topic.of(self.corpus, self.questions)
+        return Topic.of(self.state_index, self.questions)
 
 
 def _lexical(index: Bm25) -> Scorer:
@@ -47,11 +47,11 @@ def _lexical(index: Bm25) -> Scorer:
 
 
 def bm25(search: Search) -> Scorer:
-    return _lexical(search.corpus.plain)
+    return _lexical(search.state_index.plain)
 
 
 def headings(search: Search) -> Scorer:
-    return _lexical(search.corpus.headed)
+    return _lexical(search.state_index.headed)
 
 
 def topical(search: Search) -> Scorer:
@@ -66,7 +66,7 @@ def dense(search: Search) -> Scorer:
         exact=settings.exact_embeddings,
         setting="housing_embedding_model",
     )
-    passages = encoder.passages(search.corpus.passages["text"].to_pylist())
+    passages = encoder.passages(search.state_index.passages["text"].to_pylist())
     return lambda questions: encoder.queries(questions) @ passages.T
 
 
@@ -84,7 +84,7 @@ def rerank(search: Search) -> Scorer:
     def score(questions: Sequence[str]) -> Scores:
         scores = first_pass(questions)
         best = top_k(scores, settings.rerank_depth)
-        texts = search.corpus.headed_texts(best.positions.ravel())
+        texts = search.state_index.headed_texts(best.positions.ravel())
         asked = (question for question in questions for _ in best.positions[0])
         pairs = [(question, text[:RERANKED_CHARACTERS]) for question, text in zip(asked, texts, strict=True)]
         logits = score_pairs(settings.rerank_model, pairs, setting="rerank_model", exact=settings.exact_embeddings)

@@ -13,12 +13,12 @@ Scores = NDArray[np.float32]
 Scorer = Callable[[Sequence[str]], Scores]
 """Scores some questions. A passage at minus infinity is not retrieved at all."""
 
-ROWS_A_STEP = 64
+ROWS_PER_STEP = 64
 
 
 def steps(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
     """A few at a time, since each gets a score for every passage."""
-    return (items[start : start + ROWS_A_STEP] for start in range(0, len(items), ROWS_A_STEP))
+    return (items[start : start + ROWS_PER_STEP] for start in range(0, len(items), ROWS_PER_STEP))
 
 
 def matched(scores: Scores) -> Scores:

@@ -18,7 +18,7 @@ from .retrievers import known_retrievers
 from .settings import AnswerSettings, HousingSettings
 from .sources import located, question_files, statute_files
 from .statutes import load_state, read_statutes, split_by_state
-from .transfer import foreign_examples
+from .transfer import other_states_examples
 
 
 def write_questions(build: Build) -> Summary:
@@ -63,7 +63,7 @@ def write_retrieval(build: Build, retrievers: Sequence[str]) -> Summary:
     if settings.housing_examples:
         examples = read_questions(located(store, settings.housing_examples, "questions", settings), settings)
     wanted = known_retrievers(retrievers)
-    names = [name for name in wanted if name != "transfer" or len(foreign_examples(examples, state))]
+    names = [name for name in wanted if name != "transfer" or len(other_states_examples(examples, state))]
     skipped = {} if names == wanted else {"transfer_skipped": "no other state has gold excerpts (housing_examples)"}
     if not names:
         return {"questions": 0, "note": skipped["transfer_skipped"]}

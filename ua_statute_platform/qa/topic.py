@@ -10,9 +10,9 @@ from typing import Self
 import numpy as np
 
 from ..text.bm25 import Bm25, inverse_frequency
-from ..text.top import top_k
-from .corpus import Corpus
+from ..text.top_k import top_k
 from .scoring import Scores, relative, steps
+from .state_index import StateIndex
 
 REACH = 30
 """A section's evidence fades by 1/e over this many of its neighbours."""
@@ -29,8 +29,8 @@ class Topic:
     """For each term, what turns its idf into the geometric mean of that in the code and that in the topic."""
 
     @classmethod
-    def of(cls, corpus: Corpus, questions: Sequence[str]) -> Self:
-        index, order = corpus.headed, corpus.reading_order
+    def of(cls, state_index: StateIndex, questions: Sequence[str]) -> Self:
+        index, order = state_index.headed, state_index.reading_order
         evidence = np.zeros(len(order))
         for some in steps(sorted(set(questions))):
             evidence += (relative(index.scores(index.queries(some))) ** 2).sum(axis=0)

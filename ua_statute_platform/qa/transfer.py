@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..text.bm25 import Bm25, weighted_sums
 from ..text.english import ENGLISH
 from ..text.terms import tabulate_terms
-from ..text.top import top_k
+from ..text.top_k import top_k
 from .scoring import Scores, relative, steps, unit_tfidf
 from .topic import Topic
 
@@ -27,13 +27,13 @@ VOTE_SHARPNESS = 3
 TOPICAL_SHARE = 0.5
 
 
-def foreign_examples(examples: pa.Table, state: str) -> pa.Table:
+def other_states_examples(examples: pa.Table, state: str) -> pa.Table:
     """All that `transfer` may read for a state."""
     return examples.filter((pc.field("state") != state) & (pc.list_value_length(pc.field("excerpts")) > 0))
 
 
 def require_examples(examples: pa.Table, state: str) -> pa.Table:
-    if not len(foreign := foreign_examples(examples, state)):
+    if not len(foreign := other_states_examples(examples, state)):
         raise InputError(f"transfer needs gold excerpts from other states than {state}: give --examples FILE")
     return foreign
 

@@ -23,7 +23,7 @@ BUILT_IN = {
     "degree": ".baselines:Degree",
     "random": ".baselines:Random",
     "ease": ".ease:Ease",
-    "blend": ".blend:Blend",
+    "blend": ".blend.ranker:Blend",
 }
 
 _digests_when_loaded: dict[str, str | None] = {}

@@ -44,14 +44,14 @@ def ease_weights(counts: NDArray[Any], penalty: float) -> NDArray[np.float64]:
     return weights
 
 
-def usual_penalty(counts: NDArray[Any]) -> float:
+def default_penalty(counts: NDArray[Any]) -> float:
     """Where the search starts, and the choice where there are no decisions to hold out."""
     return max(float(np.sqrt(counts.diagonal().mean())) * 2, 1.0)
 
 
 def choose_penalty(training: Training) -> float:
     """The λ with the best MRR on a fifth of the training decisions, held out as the scored ones are."""
-    start, decisions = usual_penalty(training.counts), training.decisions
+    start, decisions = default_penalty(training.counts), training.decisions
     if decisions is None:
         return start
     held_out = ~decisions.earliest(len(decisions) * 4 // 5) if training.looks_ahead else decisions.inner_folds == 0
@@ -60,7 +60,7 @@ def choose_penalty(training: Training) -> float:
     frequent = np.sort(np.argsort(-training.degrees, kind="stable")[:VALIDATION_ARTICLES])
     counts = training.without(held_out).counts[np.ix_(frequent, frequent)]
     validation = decisions.take(sample_mask(decisions, VALIDATION_DECISIONS, held_out))
-    validation = validation.onto([training.articles[article] for article in frequent])
+    validation = validation.with_vocabulary([training.articles[article] for article in frequent])
 
     def quality(step: int) -> float:
         weights = ease_weights(counts, start * STEP**step)

@@ -15,11 +15,11 @@ from numba import njit
 from numpy.typing import NDArray
 
 from ..cores import CORES, on_all_cores
-from ..graph.twins import distinct_sets, spread_to_twins
-from .lanes import LANES, count_bits, minus, over, plus, reaching, row, zeros
+from ..graph.duplicate_sets import distinct_sets, spread_to_duplicates
+from .simd import LANES, at_least, count_bits, greater_than, load_row, minus, plus, zeros
 
 TIE = 1e-9
-DECISIONS_A_TASK = 65_536
+DECISIONS_PER_TASK = 65_536
 CANCELLATION = 1e-5
 """A score this much smaller than a weight that is taken away could lose the digits that decide a tie."""
 
@@ -51,9 +51,9 @@ def rank_by_weights(weights: Floats, starts: Places, cited: Places, hidden_votes
         sets = distinct_sets(own_starts, cited[own], panels.columns)
         found = np.zeros((2, len(sets.cited)), np.int16)
         _rank(*panels, sets.starts, sets.cited, hidden_votes, *found)
-        counts[:, own] = spread_to_twins(found, sets.starts, sets.set_of, own_starts)
+        counts[:, own] = spread_to_duplicates(found, sets.starts, sets.set_of, own_starts)
 
-    tasks = CORES * (len(starts) // (CORES * DECISIONS_A_TASK) + 1)
+    tasks = CORES * (len(starts) // (CORES * DECISIONS_PER_TASK) + 1)
     bounds = np.linspace(0, len(starts) - 1, tasks + 1).astype(int)
     on_all_cores(rank_between, bounds[:-1], bounds[1:])
     return counts
@@ -127,7 +127,7 @@ def _rank(  # noqa: C901 - calls between these loops would cost more than their 
             first, end = np.uint32(starts[decision]), np.uint32(starts[decision + 1])
             totals, rivals = zeros(), filled
             for position in range(first, end):
-                totals = plus(totals, row(weights, cited[position]))
+                totals = plus(totals, load_row(weights, cited[position]))
                 lane = np.uint64(placed[position] - panel * LANES)
                 rivals &= ~(np.uint64(lane < LANES) << (lane % np.uint64(LANES)))
             for prediction in range(first, end):
@@ -136,12 +136,12 @@ def _rank(  # noqa: C901 - calls between these loops would cost more than their 
                 if fragile[prediction]:
                     scores = zeros()
                     for other in range(first, end):
-                        scores = plus(scores, row(weights, cited[other])) if other != prediction else scores
+                        scores = plus(scores, load_row(weights, cited[other])) if other != prediction else scores
                 else:
-                    scores = totals if hidden_votes else minus(totals, row(weights, cited[prediction]))
-                ahead = count_bits(over(scores, highs[prediction]) & rivals)
+                    scores = totals if hidden_votes else minus(totals, load_row(weights, cited[prediction]))
+                ahead = count_bits(greater_than(scores, highs[prediction]) & rivals)
                 above[prediction] += ahead
-                tied[prediction] += count_bits(reaching(scores, lows[prediction]) & rivals) - ahead
+                tied[prediction] += count_bits(at_least(scores, lows[prediction]) & rivals) - ahead
 
 
 @njit(cache=True, nogil=True)
@@ -178,11 +178,11 @@ def _open_panels(
     for decision in range(len(starts) - 1):
         ceilings = zeros()
         for position in range(starts[decision], starts[decision + 1]):
-            ceilings = plus(ceilings, row(maxima, cited[position]))
+            ceilings = plus(ceilings, load_row(maxima, cited[position]))
         any_open[decision] = 0
         for prediction in range(starts[decision], starts[decision + 1]):
-            own = ceilings if hidden_votes else minus(ceilings, row(maxima, cited[prediction]))
-            open_to[prediction] = ALL if fragile[prediction] else reaching(own, lows[prediction])
+            own = ceilings if hidden_votes else minus(ceilings, load_row(maxima, cited[prediction]))
+            open_to[prediction] = ALL if fragile[prediction] else at_least(own, lows[prediction])
             any_open[decision] |= open_to[prediction]
 
 

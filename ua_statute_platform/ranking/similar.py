@@ -12,7 +12,7 @@ from scipy import sparse
 from ..text.ukrainian import read_lemmas
 
 BUCKETS = 1 << 22
-TERMS_A_DECISION = 128
+TERMS_PER_DECISION = 128
 RAREST_SHARE = 0.001
 """A word of fewer decisions than this share, or of only one, is left out: it is mostly a name or a slip."""
 NEIGHBOURS = 30
@@ -42,7 +42,7 @@ class SimilarDecisions:
         vectors = _weighted(counts, buckets, idf)
         for start, end in pairwise(vectors.indptr.tolist()):
             weights = vectors.data[start:end]
-            weights[np.argsort(weights, kind="stable")[:-TERMS_A_DECISION]] = 0
+            weights[np.argsort(weights, kind="stable")[:-TERMS_PER_DECISION]] = 0
             weights /= np.sqrt(weights @ weights)
         vectors.eliminate_zeros()
         return cls(buckets, idf, vectors.tocsc())

@@ -31,13 +31,13 @@ _LONGEST_STEP = 3
 Number = tuple[int, ...]
 
 
-class Article(NamedTuple):
+class ActArticle(NamedTuple):
     number: str
     title: str
     text: str
 
 
-def split_articles(text: str, highest: int, inserted: Collection[str] = ()) -> list[Article]:
+def split_articles(text: str, highest: int, inserted: Collection[str] = ()) -> list[ActArticle]:
     """The articles in force, without amendment notes, given the highest number and those known such as 129-1."""
     unflattened = partial(_unflattened, highest=highest, known=set(map(article_order, inserted)))
     bodies: dict[Number, list[str]] = {}
@@ -98,9 +98,9 @@ def _closely_follows(reading: Number, previous: Number) -> bool:
     return reading[level] - padded[level] + sum(reading[level + 1 :]) <= _LONGEST_STEP
 
 
-def _article(number: Number, lines: list[str], titled: bool) -> Article:
+def _article(number: Number, lines: list[str], titled: bool) -> ActArticle:
     title_lines = 1 if titled and len(lines) > 1 else 0
     # Older acts are wrapped at a fixed width.
     while 0 < title_lines < len(lines) - 1 and lines[title_lines][0].islower():
         title_lines += 1
-    return Article("-".join(map(str, number)), " ".join(lines[:title_lines]), "\n".join(lines[title_lines:]).strip())
+    return ActArticle("-".join(map(str, number)), " ".join(lines[:title_lines]), "\n".join(lines[title_lines:]).strip())

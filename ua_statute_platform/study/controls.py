@@ -15,7 +15,7 @@ from ..progress import progress
 from . import thinning
 from .settings import StudySettings
 from .tables import DECAY_CONTROLS
-from .years import Year, evaluable, ordinary
+from .years import Year, evaluable_years, ordinary_years
 
 RAW = "raw"
 GAIN = "gain_over_popularity"
@@ -25,17 +25,17 @@ LENGTH_TOLERANCE = 0.02
 MOST_PARTS = 10
 
 
-class Levels:
+class ControlTargets:
     """What every year is brought down to: the least that any ordinary year has."""
 
     def __init__(self, years: Sequence[Year]) -> None:
-        standard = ordinary(years)
+        standard = ordinary_years(years)
         self.smallest = min(standard, key=lambda year: year.decisions)
         self.sizes = thinning.shortest_sizes([year.sizes for year in standard])
         self.citations = float(np.sum(1 - self.sizes))
         self.recall = min((year.recall for year in standard if year.recall), default=None)
 
-    def levelled(self, year: Year) -> Iterator[tuple[str, list[Graph], StudySettings]]:
+    def under_each_control(self, year: Year) -> Iterator[tuple[str, list[Graph], StudySettings]]:
         """The year under each control. A year that is already below a level has no point on that curve."""
         graph, rng, settings = year.graph(), np.random.default_rng(year.year), year.sampled
         yield RAW, [graph], settings
@@ -50,12 +50,12 @@ class Levels:
         yield "distinct_sets", [thinning.distinct_sets(graph)], settings
 
 
-def control_curves(years: Sequence[Year], levels: Levels) -> pa.Table:
+def control_curves(years: Sequence[Year], levels: ControlTargets) -> pa.Table:
     """Rows of `decay_controls`."""
     rows = []
-    with progress("Scoring the controls", len(evaluable(years))) as advance:
-        for year in evaluable(years):
-            for control, parts, settings in levels.levelled(year):
+    with progress("Scoring the controls", len(evaluable_years(years))) as advance:
+        for year in evaluable_years(years):
+            for control, parts, settings in levels.under_each_control(year):
                 rows += [{"year": year.year, **point} for point in _points(control, parts, settings)]
             advance(1)
     rows.sort(key=lambda row: (CONTROLS.index(row["control"]), row["ranker"]))

@@ -14,7 +14,7 @@ from ..graph.graph import Graph
 from ..graph.snapshot import vocabulary
 from ..progress import progress
 from .settings import FixedSetSettings
-from .years import Year, evaluable, ordinary, periods
+from .years import Year, evaluable_years, ordinary_years, periods
 
 STRICT_FIXED = "strict-fixed"
 
@@ -38,8 +38,8 @@ class FixedResults:
 def evaluate_fixed_sets(years: Sequence[Year], settings: FixedSetSettings) -> FixedResults:
     results = FixedResults()
     sets = list(_fixed_sets(years, settings, results.notes))
-    with progress("Scoring fixed article sets", len(evaluable(years))) as advance:
-        for year in evaluable(years):
+    with progress("Scoring fixed article sets", len(evaluable_years(years))) as advance:
+        for year in evaluable_years(years):
             graph = year.graph()
             for fixed in sets:
                 if year in fixed.years:
@@ -53,7 +53,7 @@ def evaluate_fixed_sets(years: Sequence[Year], settings: FixedSetSettings) -> Fi
 
 
 def _fixed_sets(years: Sequence[Year], settings: FixedSetSettings, notes: dict[str, str]) -> Iterator[FixedSet]:
-    references = [year for year in evaluable(years) if year.year in settings.fixed_years]
+    references = [year for year in evaluable_years(years) if year.year in settings.fixed_years]
     lacking = sorted(set(settings.fixed_years).difference(year.year for year in references))
     for name, protocol in ((PAPER_FIXED.name, PAPER_FIXED), (STRICT_FIXED, STRICT)):
         if lacking:
@@ -61,8 +61,8 @@ def _fixed_sets(years: Sequence[Year], settings: FixedSetSettings, notes: dict[s
         else:
             yield FixedSet(name, protocol, _frequent_in_all(references, protocol), years)
 
-    standard = ordinary(years)
-    for period in periods(evaluable(years)):
+    standard = ordinary_years(years)
+    for period in periods(evaluable_years(years)):
         inside = [year for year in period if year in standard]
         if len(inside) > 1:
             name = f"{STRICT_FIXED}-{period[0].year}-{period[-1].year}"
@@ -70,7 +70,9 @@ def _fixed_sets(years: Sequence[Year], settings: FixedSetSettings, notes: dict[s
 
 
 def _frequent_in_all(years: Sequence[Year], protocol: Protocol) -> set[Article]:
-    return set.intersection(*(set(vocabulary(year.graph().under(protocol.identity), year.settings)) for year in years))
+    return set.intersection(
+        *(set(vocabulary(year.graph().with_identity(protocol.identity), year.settings)) for year in years)
+    )
 
 
 def _evaluate(fixed: FixedSet, year: Year, graph: Graph, rankers: Sequence[str], results: FixedResults) -> None:
@@ -89,11 +91,11 @@ def _evaluate(fixed: FixedSet, year: Year, graph: Graph, rankers: Sequence[str],
     )
     if why_not_evaluated(snapshot, fixed.protocol, settings):
         return
-    outcomes = run_protocol(snapshot, fixed.protocol, rankers if headline else settings.study_rankers, settings)
+    by_ranker = run_protocol(snapshot, fixed.protocol, rankers if headline else settings.study_rankers, settings)
     groups = {
         scored: (prediction_units(scored), standard_breakdowns(scored, snapshot.degrees / year.sampling_rate))
-        for scored in {outcome.scored for outcome in outcomes.values()}
+        for scored in {result.scored for result in by_ranker.values()}
     }
-    for ranker, outcome in outcomes.items():
-        table = metric_table(fixed.name, ranker, outcome.ranks, *groups[outcome.scored])
+    for ranker, result in by_ranker.items():
+        table = metric_table(fixed.name, ranker, result.ranks, *groups[result.scored])
         results.metrics.append(table.append_column("year", pa.repeat(year.year, len(table))))

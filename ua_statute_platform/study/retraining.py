@@ -7,14 +7,14 @@ import pyarrow as pa
 
 from .series import FEWEST_YEARS
 from .tables import MODEL_AGEING, STALENESS_CLIFFS
-from .years import Year, evaluable, ordinary, periods
+from .years import Year, evaluable_years, ordinary_years, periods
 
 CLIFF_REACH = 5
 
 
 def staleness_cliffs(matrix: pa.Table, years: Sequence[Year]) -> pa.Table:
     """Rows of `staleness_cliffs`. They need no list of reforms, so they show a renumbering in any country's graph."""
-    standard = [year.year for year in ordinary(years)]
+    standard = [year.year for year in ordinary_years(years)]
     cells = _between(matrix, standard)
     rows = []
     for (identity, ranker), own in cells.groupby(["identity", "ranker"]):
@@ -33,8 +33,8 @@ def model_ageing(matrix: pa.Table, years: Sequence[Year]) -> pa.Table:
 
     The first year after a reform is not scored, since its yardstick is itself out of date.
     """
-    period = {year.year: place for place, listed in enumerate(periods(evaluable(years))) for year in listed}
-    cells = _between(matrix, [year.year for year in ordinary(years)])
+    period = {year.year: place for place, listed in enumerate(periods(evaluable_years(years))) for year in listed}
+    cells = _between(matrix, [year.year for year in ordinary_years(years)])
     cells = cells.query("identity == 'edition' and train_year < year")
     cells = cells.assign(
         age=cells["year"] - cells["train_year"],
@@ -50,7 +50,7 @@ def model_ageing(matrix: pa.Table, years: Sequence[Year]) -> pa.Table:
 def retraining_advice(ageing: pa.Table, windows: pa.Table, years: Sequence[Year], loss: float) -> dict[str, str]:
     """A few plain sentences for each ranker that has two consecutive years to compare."""
     trainings = windows.to_pandas()
-    trainings = trainings[trainings["year"].isin([year.year for year in ordinary(years)])]
+    trainings = trainings[trainings["year"].isin([year.year for year in ordinary_years(years)])]
     return {
         str(ranker): " ".join(
             [

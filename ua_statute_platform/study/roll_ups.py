@@ -14,14 +14,14 @@ from ..store.receipts import Summary
 from ..store.settings import running_year
 from ..store.store import Store
 from . import tables
-from .controls import Levels, control_curves
+from .controls import ControlTargets, control_curves
 from .fixed_sets import evaluate_fixed_sets
 from .retraining import model_ageing, retraining_advice, staleness_cliffs
 from .settings import FixedSetSettings, StalenessSettings, StudySettings, TrendSettings
 from .staleness import measure_staleness
 from .trends import compare_rankers, curve_trends, decay_survival
 from .year_flags import flagged_years
-from .years import Year, evaluable
+from .years import Year, evaluable_years
 
 TOO_FEW_YEARS: Summary = {"note": "fewer than two years have enough decisions to be evaluated"}
 TOO_FEW_CASES: Summary = {"note": "no year has enough cases to be split into folds"}
@@ -63,7 +63,7 @@ def write_staleness(build: Build, settings: StalenessSettings) -> Summary:
 def write_controls(build: Build, settings: StudySettings) -> Summary:
     if not (years := _stored_years(build.store, settings)):
         return TOO_FEW_YEARS
-    levels = Levels(years)
+    levels = ControlTargets(years)
     if not build.write(tables.DECAY_CONTROLS, control_curves(years, levels)):
         return TOO_FEW_CASES
     unknown = {"equal_recall/note": "edge lists do not say how well their citations were extracted"}
@@ -76,7 +76,7 @@ def write_controls(build: Build, settings: StudySettings) -> Summary:
 
 
 def write_trends(build: Build, settings: TrendSettings) -> Summary:
-    store, apart = build.store, _set_apart(build.store)
+    store, apart = build.store, _excluded_years(build.store)
     metrics = pa.concat_tables([store.read_all(EVALUATION_METRICS), store.read(tables.FIXED_METRICS)])
     if len(years := set(metrics["year"].to_pylist())) < 2:
         return TOO_FEW_YEARS
@@ -93,14 +93,14 @@ def write_trends(build: Build, settings: TrendSettings) -> Summary:
     }
 
 
-def _set_apart(store: Store) -> set[int]:
+def _excluded_years(store: Store) -> set[int]:
     """The flagged years, and the running year, which is not whole yet."""
     return flagged_years(store) | {running_year()}
 
 
 def _stored_years(store: Store, settings: StudySettings) -> list[Year]:
     """The years with citations; none unless at least two can be evaluated."""
-    apart, years = _set_apart(store), []
+    apart, years = _excluded_years(store), []
     for year in store.years(SNAPSHOT):
         if store.summary(SNAPSHOT.name, year)["citing_decisions"]:
             quality = store.summary(CITATIONS.name, year)
@@ -115,4 +115,4 @@ def _stored_years(store: Store, settings: StudySettings) -> list[Year]:
                     flagged=year in apart,
                 )
             )
-    return years if len(evaluable(years)) > 1 else []
+    return years if len(evaluable_years(years)) > 1 else []

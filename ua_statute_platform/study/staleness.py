@@ -26,7 +26,7 @@ from ..ranking.catalogue import ranker_class
 from ..ranking.ranker import Training
 from .settings import StalenessSettings
 from .tables import STALENESS, TRAINING_WINDOWS
-from .years import Year, evaluable
+from .years import Year, evaluable_years
 
 Row = dict[str, Any]
 
@@ -68,18 +68,18 @@ class _Sample:
         }
 
 
-class _Shelf:
+class _SavedCounts:
     """Each year's counts, kept on disk so that memory does not grow with the years."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
-    def put(self, identity: Identity, year: int, counts: YearCounts) -> None:
+    def save(self, identity: Identity, year: int, counts: YearCounts) -> None:
         (self._folder / f"{identity}-{year}").write_bytes(pickle.dumps(counts, pickle.HIGHEST_PROTOCOL))
 
-    def onto(self, identity: Identity, year: int, sample: _Sample) -> NDArray[np.int32]:
+    def load(self, identity: Identity, year: int, sample: _Sample) -> NDArray[np.int32]:
         counts: YearCounts = pickle.loads((self._folder / f"{identity}-{year}").read_bytes())
-        return counts.onto(sample.decisions.articles)
+        return counts.with_vocabulary(sample.decisions.articles)
 
 
 def measure_staleness(years: Sequence[Year], settings: StalenessSettings, scratch: Path | None = None) -> Staleness:
@@ -87,12 +87,12 @@ def measure_staleness(years: Sequence[Year], settings: StalenessSettings, scratc
     windows: list[Row] = []
     samples: dict[Identity, list[_Sample]] = {identity: [] for identity in IDENTITIES}
     with TemporaryDirectory(dir=scratch) as folder:
-        shelf = _Shelf(Path(folder))
+        saved = _SavedCounts(Path(folder))
         with progress("Counting each year", len(years)) as advance:
             for year in years:
                 for identity in IDENTITIES:
-                    graph = year.graph().under(identity)
-                    shelf.put(identity, year.year, YearCounts.of(graph, settings.max_cited))
+                    graph = year.graph().with_identity(identity)
+                    saved.save(identity, year.year, YearCounts.of(graph, settings.max_cited))
                     if diagonal := _within_year(year, graph):
                         samples[identity].append(diagonal[0])
                         cells += [{**row, "identity": identity, "train_year": year.year} for row in diagonal[1]]
@@ -101,13 +101,13 @@ def measure_staleness(years: Sequence[Year], settings: StalenessSettings, scratc
         with progress("Scoring across years", sum(map(len, samples.values()))) as advance:
             for identity, listed in samples.items():
                 for sample in listed:
-                    for other in evaluable(years):
+                    for other in evaluable_years(years):
                         if other.year != sample.year:
-                            rows = sample.scored(shelf.onto(identity, other.year, sample))
+                            rows = sample.scored(saved.load(identity, other.year, sample))
                             cells += [{**row, "identity": identity, "train_year": other.year} for row in rows]
                     if identity == "edition":
                         earlier = [year.year for year in reversed(years) if year.year < sample.year]
-                        windows += [*_windows(sample, earlier, shelf, settings)]
+                        windows += [*_windows(sample, earlier, saved, settings)]
                     advance(1)
     matrix = pa.Table.from_pylist(cells, STALENESS.schema)
     return Staleness(
@@ -122,8 +122,8 @@ def _within_year(year: Year, graph: Graph) -> tuple[_Sample, list[Row]] | None:
     snapshot = take_snapshot(graph, settings)
     if why_not_evaluated(snapshot, STRICT, settings):
         return None
-    outcomes = run_protocol(snapshot, STRICT, settings.study_rankers, settings)
-    scored = next(iter(outcomes.values())).scored
+    by_ranker = run_protocol(snapshot, STRICT, settings.study_rankers, settings)
+    scored = next(iter(by_ranker.values())).scored
     sample = _Sample(year.year, scored, settings.study_rankers)
 
     def by_article_and_fold(decisions: Graph) -> NDArray[np.int32]:
@@ -131,10 +131,12 @@ def _within_year(year: Year, graph: Graph) -> tuple[_Sample, list[Row]] | None:
 
     in_own_fold = np.bincount(by_article_and_fold(snapshot))[by_article_and_fold(scored)]
     seen = snapshot.degrees[scored.cited] > in_own_fold
-    return sample, [sample.row(name, outcome.ranks, seen) for name, outcome in outcomes.items()]
+    return sample, [sample.row(name, result.ranks, seen) for name, result in by_ranker.items()]
 
 
-def _windows(sample: _Sample, earlier: Sequence[int], shelf: _Shelf, settings: StalenessSettings) -> Iterator[Row]:
+def _windows(
+    sample: _Sample, earlier: Sequence[int], saved: _SavedCounts, settings: StalenessSettings
+) -> Iterator[Row]:
     """One pass back through the earlier years, the latest first, adds up every window and every weighting."""
     shape = (len(sample.decisions.articles),) * 2
     total = np.zeros(shape)
@@ -143,7 +145,7 @@ def _windows(sample: _Sample, earlier: Sequence[int], shelf: _Shelf, settings: S
     held = {f"window={width}": sum(age <= width for age in ages) for width in sorted(settings.windows)}
     held["window=all"] = len(ages)
     for used, (year, age) in enumerate(zip(earlier, ages, strict=True), 1):
-        counts = shelf.onto("edition", year, sample)
+        counts = saved.load("edition", year, sample)
         total += counts
         for rate, summed in weighted.items():
             summed += np.exp(-rate * age) * counts

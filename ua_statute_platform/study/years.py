@@ -65,13 +65,13 @@ class Year:
         return self.settings.model_copy(update={"sample": self.settings.study_sample})
 
 
-def evaluable(years: Iterable[Year]) -> list[Year]:
+def evaluable_years(years: Iterable[Year]) -> list[Year]:
     return [year for year in years if year.evaluable]
 
 
-def ordinary(years: Iterable[Year]) -> list[Year]:
+def ordinary_years(years: Iterable[Year]) -> list[Year]:
     """The years that may set a standard for the others: neither flagged nor very small, if there are any such."""
-    candidates = evaluable(years)
+    candidates = evaluable_years(years)
     candidates = [year for year in candidates if not year.flagged] or candidates
     least = SMALL_YEAR * median(year.decisions for year in candidates) if candidates else 0
     return [year for year in candidates if year.decisions >= least]

@@ -15,14 +15,14 @@ from ..graph.graph import Graph
 from ..graph.snapshot import sample_mask
 from ..graph.storage import read_graph
 from ..graph.tables import SNAPSHOT
-from ..ranking.ease import ease_weights, usual_penalty
+from ..ranking.ease import default_penalty, ease_weights
 from ..store.building import Build
 from ..store.fingerprint import fingerprint
 from .settings import SuggestSettings
 from .tables import SUGGESTION_MODEL
 
-MAX_DECISIONS_A_YEAR = 500_000
-WEIGHTS_AN_ARTICLE = 256
+MAX_DECISIONS_PER_YEAR = 500_000
+WEIGHTS_PER_ARTICLE = 256
 LEAST_CITATIONS = 2
 
 
@@ -31,7 +31,7 @@ def write_models(build: Build, settings: SuggestSettings) -> list[int]:
     store = build.store
     receipts = {year: store.receipt(SNAPSHOT.name, year) for year in store.years(SNAPSHOT)}
     sources = {year: each.fingerprint for year, each in receipts.items() if each and each.summary["citing_decisions"]}
-    decisions_of = lru_cache(settings.suggest_years)(lambda year: teaching_decisions(read_graph(store, year), settings))
+    decisions_of = lru_cache(settings.suggest_years)(lambda year: training_decisions(read_graph(store, year), settings))
     years = []
     for year in sources:
         window = {each: source for each, source in sources.items() if 0 <= year - each < settings.suggest_years}
@@ -44,10 +44,10 @@ def write_models(build: Build, settings: SuggestSettings) -> list[int]:
     return years
 
 
-def teaching_decisions(graph: Graph, settings: SuggestSettings) -> Graph:
+def training_decisions(graph: Graph, settings: SuggestSettings) -> Graph:
     """Those that cite articles together. The benchmark's `min_citations` would hide the rare articles, which matter."""
     together = (graph.sizes >= 2) & (graph.sizes <= settings.max_cited)
-    return graph.take(sample_mask(graph, MAX_DECISIONS_A_YEAR, together))
+    return graph.take(sample_mask(graph, MAX_DECISIONS_PER_YEAR, together))
 
 
 def fit_model(year: int, decisions: Mapping[int, Graph], settings: SuggestSettings) -> pa.Table | None:
@@ -59,8 +59,8 @@ def fit_model(year: int, decisions: Mapping[int, Graph], settings: SuggestSettin
     counts = np.zeros((len(articles), len(articles)))
     for each, graph in decisions.items():
         # A long decision says less about any one pair of its articles.
-        counts += weigh_cocitations(graph.onto(articles), shares[each] * np.sqrt(4 / graph.sizes))
-    voted, weights = _strongest(ease_weights(counts, usual_penalty(counts)))
+        counts += weigh_cocitations(graph.with_vocabulary(articles), shares[each] * np.sqrt(4 / graph.sizes))
+    voted, weights = _strongest(ease_weights(counts, default_penalty(counts)))
     starts = np.arange(0, voted.size + 1, voted.shape[1])
     return pa.table(
         {
@@ -84,6 +84,6 @@ def _vocabulary(decisions: Mapping[int, Graph], shares: Mapping[int, float], siz
 
 
 def _strongest(weights: NDArray[np.float64]) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
-    kept = min(WEIGHTS_AN_ARTICLE, len(weights))
+    kept = min(WEIGHTS_PER_ARTICLE, len(weights))
     voted = np.array([np.sort(np.argpartition(np.abs(row), -kept)[-kept:]) for row in weights])
     return voted, np.take_along_axis(weights, voted, axis=1)

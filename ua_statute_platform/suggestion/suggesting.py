@@ -28,7 +28,7 @@ REASONS = 3
 LEAST_REASON = 0.1
 """A cited article speaks for a suggestion if it gives this share of the strongest vote."""
 LEAST_SCORE = 1e-6
-NAMES_IN_A_WARNING = 10
+NAMES_PER_WARNING = 10
 
 SUGGESTIONS = pa.schema(
     {
@@ -144,8 +144,8 @@ def _warnings(cited: Sequence[Article], day: datetime.date, model: Model) -> Ite
 
 
 def _names(articles: Sequence[Article]) -> str:
-    rest = len(articles) - NAMES_IN_A_WARNING
-    return ", ".join(map(str, articles[:NAMES_IN_A_WARNING])) + (f" and {rest} more" if rest > 0 else "")
+    rest = len(articles) - NAMES_PER_WARNING
+    return ", ".join(map(str, articles[:NAMES_PER_WARNING])) + (f" and {rest} more" if rest > 0 else "")
 
 
 def _title(store: Store, article: Article, day: datetime.date) -> str | None:

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from .terms import Analyser, TermCounts, Texts, count_terms
-from .top import Hits, top_k
+from .top_k import Hits, top_k
 
-QUERIES_A_TASK = 16
+QUERIES_PER_TASK = 16
 
 
 @dataclass(frozen=True)
@@ -48,9 +48,11 @@ class Bm25:
 
     def top(self, queries: sparse.csr_array, k: int) -> Hits:
         """The k best texts of each query, on all cores and without holding all scores."""
-        starts = range(0, max(queries.shape[0], 1), QUERIES_A_TASK)
+        starts = range(0, max(queries.shape[0], 1), QUERIES_PER_TASK)
         with ThreadPoolExecutor(pa.cpu_count()) as pool:
-            parts = list(pool.map(lambda start: top_k(self.scores(queries[start : start + QUERIES_A_TASK]), k), starts))
+            parts = list(
+                pool.map(lambda start: top_k(self.scores(queries[start : start + QUERIES_PER_TASK]), k), starts)
+            )
         return Hits(np.vstack([part.positions for part in parts]), np.vstack([part.scores for part in parts]))
 
 

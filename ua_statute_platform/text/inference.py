@@ -19,9 +19,9 @@ from .precision import keeps_output, native_reduction
 
 Model = TypeVar("Model", SentenceTransformer, CrossEncoder)
 
-TOKENS_A_BATCH = 1024
-TEXTS_A_GPU_BATCH = 64
-PAIRS_A_STEP = 2048
+TOKENS_PER_BATCH = 1024
+TEXTS_PER_GPU_BATCH = 64
+PAIRS_PER_STEP = 2048
 PROBE = "Суд стягнув із відповідача борг за договором позики. The landlord must return the deposit within 30 days."
 PROMPT_NAMES = {"query": ["query"], "document": ["document", "passage", "corpus"]}
 
@@ -39,7 +39,7 @@ def embed(name: str, texts: Sequence[str], task: str, prefix: str | None, exact:
         vectors = _unpadded(model, model.preprocess(heads, prompt=prefix, task=task), "sentence_embedding", task=task)
     else:
         vectors = model.encode(
-            list(texts), prompt=prefix, task=task, batch_size=TEXTS_A_GPU_BATCH, convert_to_tensor=True
+            list(texts), prompt=prefix, task=task, batch_size=TEXTS_PER_GPU_BATCH, convert_to_tensor=True
         )
     return torch.nn.functional.normalize(vectors.float()).cpu().numpy()
 
@@ -48,8 +48,8 @@ def score_pairs(name: str, pairs: Sequence[tuple[str, str]], *, setting: str, ex
     """A cross-encoder's logit for each (query, passage). `setting` names the model's setting in a failure's message."""
     model = _prepared(CrossEncoder, name, model_identity(name), exact, setting)
     scores = np.empty(len(pairs), np.float32)
-    for start in range(0, len(pairs), PAIRS_A_STEP):
-        step = list(pairs[start : start + PAIRS_A_STEP])
+    for start in range(0, len(pairs), PAIRS_PER_STEP):
+        step = list(pairs[start : start + PAIRS_PER_STEP])
         if _is_cpu_transformer(model):
             logits = _unpadded(model, model.preprocess(step), "scores")
         else:
@@ -93,7 +93,7 @@ def _unpadded(model: torch.nn.Module, features: dict[str, Any], output: str, **o
     batches = [
         rows
         for length in reversed(lengths.unique().tolist())
-        for rows in (lengths == length).nonzero()[:, 0].split(max(1, TOKENS_A_BATCH // max(1, length)))
+        for rows in (lengths == length).nonzero()[:, 0].split(max(1, TOKENS_PER_BATCH // max(1, length)))
     ]
 
     @torch.inference_mode()

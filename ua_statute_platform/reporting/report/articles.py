@@ -38,7 +38,7 @@ def article_rows(results: Results) -> Articles:
         .groupby(_KEY)
         .agg(predictions=("predictions", "sum"), reciprocal=("reciprocal", "sum"), latest=("year", "max"))
     )
-    steady = yearly[(yearly["predictions"] >= FEWEST_PREDICTIONS) & ~yearly["year"].isin(results.set_apart)]
+    steady = yearly[(yearly["predictions"] >= FEWEST_PREDICTIONS) & ~yearly["year"].isin(results.excluded_years)]
     ends = steady.groupby(_KEY).agg(
         first=("year", "first"), first_mrr=("mrr", "first"), last=("year", "last"), last_mrr=("mrr", "last")
     )

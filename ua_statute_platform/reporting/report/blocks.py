@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from .sheet import Sheet
+from .canvas import Canvas
 
 
 class Finding(NamedTuple):
@@ -21,7 +21,7 @@ class Figure:
     subtitle: str
     data: pd.DataFrame
     """Offered as CSV. Its years and protocols decide which labels the figure carries."""
-    draw: Callable[[Sheet], object]
+    draw: Callable[[Canvas], object]
     notes: Sequence[str] = ()
     by_year: bool = True
     """It has an axis of all the years, so those that it lacks are named."""

@@ -4,10 +4,10 @@ import pandas as pd
 
 from ...evaluation.metrics import BINS
 from .blocks import Block, Figure, Section
-from .heat import heat_maps, heat_notes
-from .lines import Curve, line_notes, small_multiples
+from .canvas import GREY, Canvas
+from .heat_maps import heat_maps, heat_notes
+from .line_charts import Curve, line_notes, small_multiples
 from .results import Results
-from .sheet import GREY, Sheet
 
 FEWEST_PREDICTIONS = 30
 """A mean over fewer is not drawn."""
@@ -34,9 +34,9 @@ def _by_code(results: Results) -> Block:
     overall = Curve("all codes", results.groups.query("group == 'all'")[["year", "value"]], GREY)
     panels = {code: [Curve("the code", drawn[drawn["code"] == code]), overall] for code in codes}
 
-    def draw(sheet: Sheet) -> None:
-        sheet.key({curve.label: curve.style for curve in panels[codes[0]]})
-        small_multiples(sheet, panels, results, 4)
+    def draw(canvas: Canvas) -> None:
+        canvas.key({curve.label: curve.style for curve in panels[codes[0]]})
+        small_multiples(canvas, panels, results, 4)
 
     left_out = [f"Of {rows['code'].nunique()} codes, the {len(codes)} with the most predictions."] * (
         rows["code"].nunique() > len(codes)
@@ -57,6 +57,6 @@ def _by_bin(results: Results) -> Block:
         "By how often the hidden article is cited",
         f"MRR of `{results.ranker}` under `{results.protocol}`, by the decisions that cite the article in the year",
         rows,
-        lambda sheet: heat_maps(sheet, {"": grid}, results, "MRR", row_height=32),
+        lambda canvas: heat_maps(canvas, {"": grid}, results, "MRR", row_height=32),
         [_TOO_FEW, *heat_notes(grid, results)],
     )

@@ -5,7 +5,7 @@ import pyarrow.dataset as ds
 
 from ...graph.tables import COCITATION_MATRIX, VOCABULARY
 from .blocks import Block, Figure, Section
-from .heat import heat_maps
+from .heat_maps import heat_maps
 from .results import Results
 from .wording import article_names
 
@@ -19,7 +19,7 @@ def cocitation_section(results: Results) -> Section:
 
 def _heat_map(results: Results) -> Block:
     """Of the latest evaluated year, an unflagged one if there is any."""
-    year = int(max(results.overall["year"], key=lambda year: (year not in results.set_apart, year)))
+    year = int(max(results.overall["year"], key=lambda year: (year not in results.excluded_years, year)))
     vocabulary = results.store.read(VOCABULARY, year).filter(_BY_EDITION).to_pandas()
     top = vocabulary.query("degree > 0").nlargest(TOP_ARTICLES, "degree").set_index("article_id").sort_index()
     top["name"] = article_names(top)
@@ -40,7 +40,7 @@ def _heat_map(results: Results) -> Block:
         f"The {len(top)} most cited articles of {year}, and their company",
         "Of the decisions that cite the row's article, the share that also cite the column's",
         named[["year", "article", "other", "decisions", "share"]],
-        lambda sheet: heat_maps(sheet, {"": grid}, results, "Share"),
+        lambda canvas: heat_maps(canvas, {"": grid}, results, "Share"),
         [f"The articles are cited by {top['degree'].min():,} to {top['degree'].max():,} decisions of the snapshot."],
         by_year=False,
     )

@@ -6,10 +6,10 @@ import pandas as pd
 
 from ...study.tables import DECAY_CONTROLS, DECAY_SURVIVAL
 from .blocks import Block, Figure, Finding, Listing, Section
+from .canvas import GREY, Canvas
 from .decay import unflagged_first, years_of
-from .lines import Curve, line_notes, small_multiples
+from .line_charts import Curve, line_notes, small_multiples
 from .results import Results
-from .sheet import GREY, Sheet
 from .wording import counted, listed, number, p_value, span
 
 CONTROLS = {
@@ -37,15 +37,15 @@ def controls_section(results: Results) -> Section:
     points = results.frame(DECAY_CONTROLS)
     if points["control"].nunique() < 2:
         return Section("controls", "Controls", [results.why_missing(DECAY_CONTROLS, "controls")])
-    ranker = results.studied(points)
+    ranker = results.study_ranker(points)
     points = points[points["ranker"] == ranker]
     raw = Curve("raw", points.query("control == 'raw'")[["year", "value"]], GREY)
     curves = {name: Curve("controlled", own) for name, own in points.groupby("control", sort=False) if name != "raw"}
 
-    def draw(sheet: Sheet) -> None:
-        sheet.key({curve.label: curve.style for curve in (*curves.values(), raw)})
+    def draw(canvas: Canvas) -> None:
+        canvas.key({curve.label: curve.style for curve in (*curves.values(), raw)})
         panels = {_name(name).capitalize(): [own, raw] for name, own in curves.items()}
-        small_multiples(sheet, panels, results, 3 if len(panels) > 4 else 4)
+        small_multiples(canvas, panels, results, 3 if len(panels) > 4 else 4)
 
     subtitle = f"MRR of `{ranker}` under `strict`, with 95% intervals"
     summary = results.store.summary(DECAY_CONTROLS.name)

@@ -8,7 +8,7 @@ from ...evaluation.tables import EVALUATION_METRICS
 from ...study.series import FEWEST_YEARS, LEVEL
 from ...study.tables import DECAY_TRENDS
 from .blocks import Figure, Finding, Listing, Section
-from .lines import BASELINES, line_chart, line_notes, ranker_curves
+from .line_charts import BASELINES, line_chart, line_notes, ranker_curves
 from .results import Results
 from .wording import NOTHING, counted, interval, number, p_value, span
 
@@ -29,7 +29,7 @@ def decay_section(results: Results) -> Section:
         "How well the hidden article is found, year by year",
         f"MRR of each ranker under `{results.protocol}`, with 95% intervals",
         results.overall,
-        lambda sheet: line_chart(sheet, curves, results),
+        lambda canvas: line_chart(canvas, curves, results),
         line_notes(results, reforms=True),
     )
     trends = results.frame(DECAY_TRENDS).query("control == 'none' and group == 'all' and metric == 'mrr'")
@@ -46,7 +46,7 @@ def unflagged_first(rows: pd.DataFrame) -> pd.DataFrame:
 
 def years_of(row: Any, results: Results) -> str:
     """The years that a row of the study rests on."""
-    if not results.set_apart:
+    if not results.excluded_years:
         return counted(row.years, "year")
     return f"{row.years} years, flagged ones among them" if row.with_flagged else f"{row.years} unflagged years"
 

@@ -6,9 +6,9 @@ import pandas as pd
 
 from ...drift.tables import EMBEDDING_DRIFT, GROUP_DRIFT
 from .blocks import Figure, Finding, Section
-from .dots import Dot, dot_plot
+from .canvas import GREY, INK, VERMILION, Canvas
+from .dot_plots import Dot, dot_plot
 from .results import Results
-from .sheet import GREY, INK, VERMILION, Sheet
 from .wording import article_names, counted, interval, number, p_value
 
 MOST_ARTICLES = 20
@@ -27,10 +27,10 @@ def drift_section(results: Results) -> Section:
         for row in shown.itertuples()
     ]
 
-    def draw(sheet: Sheet) -> None:
+    def draw(canvas: Canvas) -> None:
         marks = {"drifted": ("o", VERMILION), "within chance": ("o", GREY), "noise floor": ("|", INK)}
-        sheet.key({name: {"marker": mark, "color": ink, "linestyle": ""} for name, (mark, ink) in marks.items()})
-        dot_plot(sheet, {"": dots}, ".3f")
+        canvas.key({name: {"marker": mark, "color": ink, "linestyle": ""} for name, (mark, ink) in marks.items()})
+        dot_plot(canvas, {"": dots}, ".3f")
 
     figure = Figure(
         "drift",

@@ -6,9 +6,9 @@ import pandas as pd
 
 from ...qa.tables import HOUSING_ANSWERS, HOUSING_METRICS
 from .blocks import Block, Figure, Finding, Listing, Section
-from .dots import Dot, dot_plot
+from .canvas import BLUE, GREY, VERMILION
+from .dot_plots import Dot, dot_plot
 from .results import Results
-from .sheet import BLUE, GREY, VERMILION
 from .wording import counted, interval, number
 
 TITLE = "Housing Statute QA"
@@ -66,7 +66,7 @@ def _figure(name: str, title: str, subtitle: str, rows: pd.DataFrame, by: str, m
         title,
         subtitle,
         rows,
-        lambda sheet: dot_plot(sheet, panels, ".1%"),
+        lambda canvas: dot_plot(canvas, panels, ".1%"),
         notes,
         by_year=False,
         of_decisions=False,

@@ -7,9 +7,9 @@ import pandas as pd
 
 from ...study.tables import FIXED_COVERAGE, FIXED_METRICS
 from .blocks import Block, Figure, Section
-from .lines import Curve, line_chart, line_notes
+from .canvas import BLUE, INK, PALETTE, VERMILION
+from .line_charts import Curve, line_chart, line_notes
 from .results import Results
-from .sheet import BLUE, INK, PALETTE, VERMILION
 from .wording import listed
 
 PUBLISHED_NOTE = (
@@ -40,7 +40,7 @@ def _protocols(results: Results) -> Figure:
         "One ranker, measured in different ways",
         f"MRR of `{results.ranker}` under each protocol, with 95% intervals",
         points,
-        lambda sheet: line_chart(sheet, curves, results, 260),
+        lambda canvas: line_chart(canvas, curves, results, 260),
         notes,
         quoted=published,
     )
@@ -50,7 +50,7 @@ def _published(results: Results) -> pd.DataFrame | None:
     with files(__package__).joinpath("published.csv").open("rb") as file:
         published = pd.read_csv(file, comment="#")
     published = published[(published["ranker"] == results.ranker) & published["year"].isin(results.span)]
-    comparable = results.of_the_register and len(published)
+    comparable = results.is_ukrainian and len(published)
     return published.assign(group="all", metric="mrr", published_in="arXiv 2605.17639") if comparable else None
 
 
@@ -78,6 +78,6 @@ def _fixed_sets(results: Results) -> Iterator[Block]:
         "Every year on the same articles",
         f"MRR of `{results.ranker}` on fixed article sets, with 95% intervals",
         points,
-        lambda sheet: line_chart(sheet, curves, results, 220),
+        lambda canvas: line_chart(canvas, curves, results, 220),
         line_notes(results, reforms=True),
     )

@@ -8,9 +8,9 @@ from ...graph.tables import SNAPSHOT
 from ...intake.tables import RAW_DECISIONS
 from ...study.tables import YEAR_FLAGS
 from .blocks import Block, Figure, Listing, Section
-from .lines import Curve, as_count, as_percent, line_notes, small_multiples
+from .canvas import Canvas
+from .line_charts import Curve, as_count, as_percent, line_notes, small_multiples
 from .results import Results
-from .sheet import Sheet
 from .wording import number
 
 MEASURES = {
@@ -40,8 +40,8 @@ def _figure(years: pd.DataFrame, results: Results) -> Figure:
     names = [name for name in MEASURES if name in years]
     panels = {MEASURES[name]: [Curve(name, years[["year"]].assign(value=years[name]))] for name in names}
 
-    def draw(sheet: Sheet) -> None:
-        for name, axes in zip(names, small_multiples(sheet, panels, results, 3, one_scale=False), strict=True):
+    def draw(canvas: Canvas) -> None:
+        for name, axes in zip(names, small_multiples(canvas, panels, results, 3, one_scale=False), strict=True):
             (as_percent if name.endswith("_share") else as_count)(axes)
 
     subtitle = "Each panel has its own scale"

@@ -9,7 +9,7 @@ from ...study.series import LEVEL
 from ...study.tables import RANKER_COMPARISONS
 from .blocks import Block, Figure, Finding, Listing, Section
 from .decay import unflagged_first, years_of
-from .lines import line_chart, line_notes, ranker_curves
+from .line_charts import line_chart, line_notes, ranker_curves
 from .results import Results
 from .wording import listed, number, p_value, span
 
@@ -24,7 +24,7 @@ def rankers_section(results: Results) -> Section:
 def leader_finding(comparisons: pd.DataFrame, results: Results) -> Iterator[Finding]:
     pairs, points = unflagged_first(comparisons), results.overall
     if len(pairs) and not pairs["with_flagged"].any():
-        points = points[~points["year"].isin(results.set_apart)]
+        points = points[~points["year"].isin(results.excluded_years)]
     means = points.groupby("ranker")["value"].mean().sort_values(ascending=False, kind="stable")
     if len(means) < 2:
         return
@@ -83,7 +83,7 @@ def _text_rankers(results: Results) -> Iterator[Block]:
         "Finding the article from the decision's words",
         f"MRR of each text ranker under `{protocol}`, with 95% intervals",
         points,
-        lambda sheet: line_chart(sheet, curves, results, 260),
+        lambda canvas: line_chart(canvas, curves, results, 260),
         ["Scored on a sample of each year's snapshot.", *line_notes(results, reforms=True)],
     )
     errors = (results.store.summary(TEXT_METRICS.name, year).get("error") for year in results.years)

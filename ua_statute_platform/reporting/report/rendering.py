@@ -9,8 +9,8 @@ import pyarrow as pa
 from ...evaluation.tables import EVALUATION_METRICS
 from ..formats import write_csv
 from .blocks import Figure
+from .canvas import INK, NARROW, TEXT, VERMILION, WIDE, new_canvas
 from .results import Results
-from .sheet import INK, NARROW, TEXT, VERMILION, WIDE, new_sheet
 from .wording import year_ranges
 
 PAPER_LABEL = (
@@ -52,20 +52,20 @@ def warnings(results: Results, years: set[int]) -> Iterator[str]:
 
 def _svg(figure: Figure, results: Results, width: int) -> str:
     years = {int(year) for name in figure.data if "year" in name.split("_") for year in figure.data[name]}
-    with new_sheet(figure.name, width) as sheet:
-        sheet.write(figure.title, 16, INK, "bold")
-        sheet.write(figure.subtitle, TEXT + 1)
+    with new_canvas(figure.name, width) as canvas:
+        canvas.write(figure.title, 16, INK, "bold")
+        canvas.write(figure.subtitle, TEXT + 1)
         if figure.of_decisions:
-            sheet.write(" ".join(warnings(results, years)), TEXT, VERMILION)
-        sheet.skip(10)
-        figure.draw(sheet)
-        sheet.write(" ".join([*figure.notes, *_labels(figure, results, years)]), TEXT - 1)
-        return sheet.svg()
+            canvas.write(" ".join(warnings(results, years)), TEXT, VERMILION)
+        canvas.skip(10)
+        figure.draw(canvas)
+        canvas.write(" ".join([*figure.notes, *_labels(figure, results, years)]), TEXT - 1)
+        return canvas.svg()
 
 
 def _labels(figure: Figure, results: Results, years: set[int]) -> Iterator[str]:
     shown = results.span if figure.by_year else years
-    apart = [year for year in results.set_apart if year in shown]
+    apart = [year for year in results.excluded_years if year in shown]
     if flagged := [year for year in apart if year in results.caveats.flagged]:
         yield f"Flagged as atypical: {year_ranges(flagged)}."
     if running := set(apart).difference(flagged):

@@ -38,7 +38,7 @@ class Results:
                 return f"No {what}. In {key}, {reason}." if key else f"No {what}: {reason}."
         return f"No {what}: {'there is too little data' if built else f'`{table.asset}` has not been built'}."
 
-    def studied(self, rows: pd.DataFrame) -> str:
+    def study_ranker(self, rows: pd.DataFrame) -> str:
         """Which of the rankers in a table of the study to show."""
         return self.ranker if (rows["ranker"] == self.ranker).any() else str(rows["ranker"].iloc[0])
 
@@ -61,8 +61,8 @@ class Results:
     def ranker(self) -> str:
         """The study's ranker, so that the page tells one story; where that was not evaluated, the best."""
         means = self.overall.groupby("ranker")["value"].mean()
-        studied = (name for name in self.settings.study_rankers if name in means)
-        return next(studied, str(means.idxmax()) if len(means) else "")
+        study_ranker = (name for name in self.settings.study_rankers if name in means)
+        return next(study_ranker, str(means.idxmax()) if len(means) else "")
 
     @cached_property
     def groups(self) -> pd.DataFrame:
@@ -74,7 +74,7 @@ class Results:
         return range(self.years[0], self.years[-1] + 1) if self.years else range(0)
 
     @cached_property
-    def set_apart(self) -> list[int]:
+    def excluded_years(self) -> list[int]:
         """The years that the trend tests leave out."""
         return [year for year in self.years if year in self.caveats.flagged or year == running_year()]
 
@@ -83,7 +83,7 @@ class Results:
         return citations_by_code(self.store, self.years)
 
     @property
-    def of_the_register(self) -> bool:
+    def is_ukrainian(self) -> bool:
         return not self.caveats.synthetic and of_ukrainian_codes(self.by_code)
 
     @cached_property

@@ -5,7 +5,7 @@ import pandas as pd
 from ...study.retraining import too_few_years
 from ...study.tables import STALENESS, STALENESS_CLIFFS
 from .blocks import Block, Figure, Finding, Section
-from .heat import heat_maps, heat_notes
+from .heat_maps import heat_maps, heat_notes
 from .results import Results
 
 _IDENTITIES = {"edition": "A renumbered article is a new one", "number": "Articles go by number alone"}
@@ -15,7 +15,7 @@ def staleness_section(results: Results) -> Section:
     cells = results.frame(STALENESS)
     if cells.empty:
         return Section("staleness", "Staleness", [results.why_missing(STALENESS, "staleness matrix")])
-    ranker = results.studied(cells)
+    ranker = results.study_ranker(cells)
     cells = cells[cells["ranker"] == ranker]
     # Some years are harder for every model, which would stripe the matrix and hide the ageing.
     own_year = cells.query("train_year == year").set_index(["identity", "year"])["mrr"].rename("own_year_mrr")
@@ -39,7 +39,7 @@ def staleness_section(results: Results) -> Section:
             "Fitted on one year, scored on another",
             f"MRR of `{ranker}` fitted on the row's year and scored on the column's, as a share of the diagonal's",
             cells,
-            lambda sheet: heat_maps(sheet, grids, results, "Share kept", bottom=cells["kept"].min()),
+            lambda canvas: heat_maps(canvas, grids, results, "Share kept", bottom=cells["kept"].min()),
             [
                 "A year's own model is fitted on four fifths of it, so another year's can exceed 1.",
                 f"At most {summary['sample']:,} decisions a year are scored.",

@@ -15,7 +15,7 @@ from .settings import RetrieverSettings
 
 
 @dataclass(frozen=True)
-class Corpus:
+class StateIndex:
     passages: pa.Table
     """Rows of `housing_statutes`, by id. A passage's position is its row."""
     settings: RetrieverSettings

@@ -8,11 +8,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..graph.articles import Article
-from ..graph.counts import weigh_cocitations
-from ..graph.graph import Graph
-from ..graph.snapshot import sample_mask
-from .ease import ease_weights
+from ...graph.articles import Article
+from ...graph.counts import weigh_cocitations
+from ...graph.graph import Graph
+from ...graph.snapshot import sample_mask
+from ..ease import ease_weights
 from .neighbours import Neighbours
 
 MAX_NEIGHBOURS = 20_000
@@ -23,7 +23,7 @@ Floats = NDArray[np.float32]
 
 
 @dataclass(frozen=True)
-class View:
+class WeightedCounts:
     """The decisions under one weighting."""
 
     cocitations: Floats
@@ -39,8 +39,8 @@ class View:
 
 
 @dataclass(frozen=True)
-class History:
-    views: Sequence[View]
+class CitationStatistics:
+    views: Sequence[WeightedCounts]
     """Plain counts first; then counts that favour short decisions and, when looking ahead, recent ones."""
     neighbours: Neighbours
     traits: Floats
@@ -54,7 +54,7 @@ class History:
             weightings = [0.5 ** (ages / half_life) / np.sqrt(half_life * sizes / 3) for half_life in HALF_LIVES]
         else:
             weightings = [4 / sizes]
-        views = [View.of(decisions, weights, penalty) for weights in (np.ones(len(decisions)), *weightings)]
+        views = [WeightedCounts.of(decisions, weights, penalty) for weights in (np.ones(len(decisions)), *weightings)]
         if looks_ahead:
             remembered = ~decisions.earliest(max(len(decisions) - MAX_NEIGHBOURS, 0))
         else:
@@ -73,7 +73,7 @@ def _traits(decisions: Graph, ages: NDArray[np.float64], sizes: NDArray[np.int32
 
 
 @dataclass(frozen=True)
-class Layout:
+class ArticlePositions:
     """Where articles stand in their codes. Neighbours there tend to be cited together, even with no history."""
 
     codes: NDArray[np.int64]

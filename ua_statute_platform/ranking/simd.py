@@ -52,7 +52,7 @@ def zeros(typing: Any) -> Typed:
 
 
 @_operation
-def row(typing: Any, matrix: Any, index: Any) -> Typed:
+def load_row(typing: Any, matrix: Any, index: Any) -> Typed:
     """A row of a C-ordered float64 matrix that has `LANES` columns."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -73,13 +73,13 @@ def minus(typing: Any, left: Any, right: Any) -> Typed:
 
 
 @_operation
-def over(typing: Any, lanes: Any, value: Any) -> Typed:
+def greater_than(typing: Any, lanes: Any, value: Any) -> Typed:
     signature = types.uint64(_lanes, types.float64)
     return signature, lambda context, builder, signature, arguments: _bits(builder, ">", *arguments)
 
 
 @_operation
-def reaching(typing: Any, lanes: Any, value: Any) -> Typed:
+def at_least(typing: Any, lanes: Any, value: Any) -> Typed:
     signature = types.uint64(_lanes, types.float64)
     return signature, lambda context, builder, signature, arguments: _bits(builder, ">=", *arguments)
 

@@ -7,13 +7,13 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from ..graph.graph import Graph
+from ...graph.graph import Graph
 
 NEAREST = 150
 TIME_SCALE = 0.15
 """A neighbour's weight falls by e when this share of the known decisions lies between its date and the context's."""
 
-WAYS = ("similar", "timely", "close", "completing", "covering", "timely_covering", "same_time", "lone")
+WEIGHTINGS = ("similar", "timely", "close", "completing", "covering", "timely_covering", "same_time", "lone")
 """How a neighbour's vote is weighed, in the order of `_vote`."""
 
 Floats = NDArray[np.float32]
@@ -47,7 +47,7 @@ class Neighbours:
         fading = np.exp(
             -np.abs(np.arange(-len(known), len(known) + 1)) / (TIME_SCALE * len(known) + 1), dtype=np.float32
         )
-        votes = np.zeros((len(WAYS), len(contexts), len(contexts.articles)), np.float32)
+        votes = np.zeros((len(WEIGHTINGS), len(contexts), len(contexts.articles)), np.float32)
         index = (known.starts, known.cited, self.citing_starts, self.citing, self.rarities, self.masses)
         _vote(*index, fading, contexts.starts, contexts.cited, moments, votes)
         return votes

@@ -10,8 +10,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
+from .canvas import BLUE, GREY, MUTED, PALETTE, SHADE, TEXT, Canvas, shorten_to_fit, text_width
 from .results import Results
-from .sheet import BLUE, GREY, MUTED, PALETTE, SHADE, TEXT, Sheet, fitted, text_width
 
 BASELINES = ("degree", "random")
 LABEL_ROOM = 250
@@ -45,31 +45,31 @@ def ranker_curves(points: pd.DataFrame, first: str | None = None) -> list[Curve]
     ]
 
 
-def line_chart(sheet: Sheet, curves: Sequence[Curve], results: Results, height: int = 300) -> None:
+def line_chart(canvas: Canvas, curves: Sequence[Curve], results: Results, height: int = 300) -> None:
     """One panel, with the reforms. The curves are named at their ends, or in a key where there is no room."""
     named = {curve.label: curve for curve in sorted(curves, key=lambda curve: curve.points["year"].max())}
-    if sheet.narrow:
-        sheet.key({curve.label: curve.style for curve in curves})
+    if canvas.narrow:
+        canvas.key({curve.label: curve.style for curve in curves})
         height = 220
-    room = 8 if sheet.narrow else 24 + min(max(map(text_width, named)), LABEL_ROOM)
+    room = 8 if canvas.narrow else 24 + min(max(map(text_width, named)), LABEL_ROOM)
     height = max(height, LABEL_HEIGHT * (len(named) + 1))
-    sheet.skip(14 if results.reforms else 0)
-    (axes,) = sheet.panels([""], 1, height, left=34, right=room)
-    _plot(axes, curves, results, _limits(curves), sheet.width - 34 - room, dots=True)
-    _mark_reforms(axes, results, sheet.width - 34 - room)
-    if not sheet.narrow:
+    canvas.skip(14 if results.reforms else 0)
+    (axes,) = canvas.panels([""], 1, height, left=34, right=room)
+    _plot(axes, curves, results, _limits(curves), canvas.width - 34 - room, dots=True)
+    _mark_reforms(axes, results, canvas.width - 34 - room)
+    if not canvas.narrow:
         _name_ends(axes, named.values(), height)
 
 
 def small_multiples(
-    sheet: Sheet, panels: Mapping[str, Sequence[Curve]], results: Results, columns: int, *, one_scale: bool = True
+    canvas: Canvas, panels: Mapping[str, Sequence[Curve]], results: Results, columns: int, *, one_scale: bool = True
 ) -> list[Axes]:
-    columns = min(2 if sheet.narrow else columns, len(panels))
+    columns = min(2 if canvas.narrow else columns, len(panels))
     every = [curve for curves in panels.values() for curve in curves]
     left = 30 if one_scale else 42
-    made = sheet.panels(list(panels), columns, 95 if sheet.narrow else 135, left, right=8)
+    made = canvas.panels(list(panels), columns, 95 if canvas.narrow else 135, left, right=8)
     for axes, curves in zip(made, panels.values(), strict=True):
-        _plot(axes, curves, results, _limits(every if one_scale else curves), sheet.panel_width(columns) - left - 8)
+        _plot(axes, curves, results, _limits(every if one_scale else curves), canvas.panel_width(columns) - left - 8)
     return made
 
 
@@ -77,7 +77,7 @@ def line_notes(results: Results, *, reforms: bool = False) -> list[str]:
     """What the shading and the dashed lines mean."""
     days = "; ".join(f"{', '.join(codes)} on {day}" for day, codes in results.reforms.items())
     notes = [f"Dashed verticals mark renumberings: {days}."] if reforms and days else []
-    return notes + ["Shaded years are left out of the trend tests."] * bool(results.set_apart)
+    return notes + ["Shaded years are left out of the trend tests."] * bool(results.excluded_years)
 
 
 def as_percent(axes: Axes) -> None:
@@ -106,7 +106,7 @@ def _plot(
     axes: Axes, curves: Sequence[Curve], results: Results, limits: Limits, width: float, dots: bool = False
 ) -> None:
     years = results.span
-    for year in results.set_apart:
+    for year in results.excluded_years:
         axes.axvspan(year - 0.5, year + 0.5, color=SHADE, linewidth=0, zorder=0)
     for curve in reversed(curves):
         points = curve.points.set_index("year").reindex(years)
@@ -149,7 +149,7 @@ def _name_ends(axes: Axes, curves: Iterable[Curve], height: float) -> None:
     for place, (_, curve) in zip(places.clip(0.02, 1 - steps[-1]) + steps, ends, strict=True):
         colour = MUTED if curve.colour == GREY else curve.colour
         axes.annotate(
-            fitted(curve.label, LABEL_ROOM),
+            shorten_to_fit(curve.label, LABEL_ROOM),
             (last_year, place),
             (14, 0),
             axes.get_xaxis_transform(),

@@ -5,15 +5,15 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from ..cores import on_all_cores, one_blas_thread
-from ..errors import InputError
-from ..graph.graph import Graph
-from .ease import choose_penalty
+from ...cores import on_all_cores, one_blas_thread
+from ...errors import InputError
+from ...graph.graph import Graph
+from ..ease import choose_penalty
+from ..ranker import Training
 from .features import shortlist
-from .history import History, Layout
 from .network import Network
-from .ranker import Training
-from .rehearsal import CONTEXTS_A_BATCH, rehearse
+from .statistics import ArticlePositions, CitationStatistics
+from .training_examples import CONTEXTS_PER_BATCH, training_examples
 
 NETWORKS = 3
 BELOW_SHORTLIST = 1000.0
@@ -26,26 +26,26 @@ class Blend:
         if decisions is None:
             raise InputError("blend learns from decisions, so it cannot be fitted from counts alone")
         penalty = choose_penalty(training)
-        self.layout = Layout.of(training.articles)
-        examples = rehearse(decisions, self.layout, penalty, looks_ahead)
+        self.positions = ArticlePositions.of(training.articles)
+        examples = training_examples(decisions, self.positions, penalty, looks_ahead)
         with one_blas_thread():
             self.networks = on_all_cores(partial(Network.trained, *examples), range(NETWORKS)) if examples else []
         del examples
-        self.history = History.of(decisions, penalty, looks_ahead)
+        self.statistics = CitationStatistics.of(decisions, penalty, looks_ahead)
 
     def score(self, contexts: Graph) -> NDArray[np.float64]:
         scores = np.empty((len(contexts), len(contexts.articles)))
         has_context = contexts.sizes > 0
-        scores[~has_context] = self.history.views[1].degrees
-        batches = (batch for batch, _ in contexts.take(has_context).in_batches(CONTEXTS_A_BATCH))
+        scores[~has_context] = self.statistics.views[1].degrees
+        batches = (batch for batch, _ in contexts.take(has_context).in_batches(CONTEXTS_PER_BATCH))
         with one_blas_thread():
             scores[has_context] = np.concatenate([scores[:0], *on_all_cores(self._score, batches)])
         return scores
 
     def _score(self, contexts: Graph) -> NDArray[np.float64]:
-        listed = shortlist(self.history, self.layout, contexts)
+        listed = shortlist(self.statistics, self.positions, contexts)
         scores = listed.first_scores.astype(np.float64) - BELOW_SHORTLIST
         if self.networks:
-            verdict = np.mean([network.log_chances(listed.features) for network in self.networks], axis=0)
-            np.put_along_axis(scores, listed.candidates, verdict, axis=1)
+            log_chances = np.mean([network.log_chances(listed.features) for network in self.networks], axis=0)
+            np.put_along_axis(scores, listed.candidates, log_chances, axis=1)
         return scores

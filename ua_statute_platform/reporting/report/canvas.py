@@ -1,4 +1,4 @@
-"""A sheet of a given width that is filled from the top, in CSS pixels, and saved as SVG with its text as text."""
+"""A canvas of a given width that is filled from the top, in CSS pixels, and saved as SVG with its text as text."""
 
 import io
 import re
@@ -50,7 +50,7 @@ def text_width(text: str, size: float = TEXT) -> float:
     return size * sum(_ems(letter) for letter in text)
 
 
-def fitted(text: str, room: float, size: float = TEXT) -> str:
+def shorten_to_fit(text: str, room: float, size: float = TEXT) -> str:
     """A name from the data as one line that fits, with nothing in it that XML forbids."""
     line = "".join(letter if letter.isprintable() else " " for letter in text)
     if text_width(line, size) <= room:
@@ -67,7 +67,7 @@ def _ems(letter: str) -> float:
     return 1 if unicodedata.east_asian_width(letter) in "WF" else 0.76 if letter.isupper() else 0.6
 
 
-class Sheet:
+class Canvas:
     def __init__(self, width: int) -> None:
         self.width, self.narrow = width, width < WIDE
         self._figure = Figure((width / _POINTS, _ENDLESS / _POINTS), _POINTS)
@@ -86,7 +86,7 @@ class Sheet:
         """A legend of line styles, in as many rows as it takes."""
         left = float(self.width)
         for name, style in styles.items():
-            label = fitted(name, self.width - 26)
+            label = shorten_to_fit(name, self.width - 26)
             if left + 26 + text_width(label) > self.width:
                 left = 0
                 self.skip(18)
@@ -108,7 +108,7 @@ class Sheet:
             self.skip(28 if any(titles) else 8)
             for place, title in enumerate(titles[first : first + columns]):
                 start = place * (width + _GUTTER)
-                self._text(start, self._used - 12, fitted(title, width), color=INK, weight="bold")
+                self._text(start, self._used - 12, shorten_to_fit(title, width), color=INK, weight="bold")
                 corner = self._at(start + left, self._used + height)
                 made.append(self._figure.add_axes((*corner, (width - left - right) / self.width, height / _ENDLESS)))
             self.skip(height + below)
@@ -133,10 +133,10 @@ class Sheet:
 
 
 @contextmanager
-def new_sheet(name: str, width: int) -> Iterator[Sheet]:
+def new_canvas(name: str, width: int) -> Iterator[Canvas]:
     """The user's own Matplotlib settings are set aside, and the name makes the SVG's ids repeatable and its own."""
     with mpl.rc_context(), warnings.catch_warnings():
         mpl.rcdefaults()
         mpl.rcParams.update(_STYLE | {"svg.hashsalt": f"{name} {width}"})
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        yield Sheet(width)
+        yield Canvas(width)

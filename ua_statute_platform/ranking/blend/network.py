@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 HIDDEN_UNITS = (64, 32)
-LISTS_A_STEP = 64
+LISTS_PER_STEP = 64
 PASSES = 2.5
 LEARNING_RATE = 6e-3
 WARM_UP_STEPS = 50
@@ -42,10 +42,10 @@ class Network:
         network.weights[-1][:] = 0
         parameters = network.weights + network.biases
         moments = [np.zeros((2, *parameter.shape), np.float32) for parameter in parameters]
-        steps = int(PASSES * len(features) / LISTS_A_STEP)
+        steps = int(PASSES * len(features) / LISTS_PER_STEP)
         for step in range(1, steps + 1):
-            lists = random.integers(len(features), size=LISTS_A_STEP)
-            kept = random.random((LISTS_A_STEP, 1, features.shape[2])) > FEATURE_DROPOUT
+            lists = random.integers(len(features), size=LISTS_PER_STEP)
+            kept = random.random((LISTS_PER_STEP, 1, features.shape[2])) > FEATURE_DROPOUT
             scales = kept.astype(np.float32) / np.float32(1 - FEATURE_DROPOUT)
             gradients = network.gradients(features[lists], right[lists], scales)
             rate = LEARNING_RATE * min(step / WARM_UP_STEPS, 1) * (1 - step / steps)

@@ -39,17 +39,17 @@ def _keys(starts: Places, cited: Places, columns: Places) -> NDArray[np.uint64]:
 
 @njit(cache=True, nogil=True)
 def _gather(starts: Places, cited: Places, order: NDArray[np.int64]) -> tuple[Places, Places, Places]:
-    """Equal keys stand together in `order`; only an equal list of articles makes a twin."""
+    """Equal keys stand together in `order`; only an equal list of articles makes a duplicate."""
     set_starts, set_cited, set_of = np.zeros_like(starts), np.empty_like(cited), np.empty(len(order), np.int32)
     sets = 0
     for decision in order:
         first, size = starts[decision], starts[decision + 1] - starts[decision]
         end = set_starts[sets]
-        twin = sets > 0 and end - set_starts[sets - 1] == size
+        duplicate = sets > 0 and end - set_starts[sets - 1] == size
         for position in range(size):
             set_cited[end + position] = cited[first + position]
-            twin = twin and set_cited[end + position - size] == cited[first + position]
-        if not twin:
+            duplicate = duplicate and set_cited[end + position - size] == cited[first + position]
+        if not duplicate:
             sets += 1
             set_starts[sets] = end + size
         set_of[decision] = sets - 1
@@ -57,7 +57,7 @@ def _gather(starts: Places, cited: Places, order: NDArray[np.int64]) -> tuple[Pl
 
 
 @njit(cache=True, nogil=True)
-def spread_to_twins(values: NDArray[Any], set_starts: Places, set_of: Places, starts: Places) -> NDArray[Any]:
+def spread_to_duplicates(values: NDArray[Any], set_starts: Places, set_of: Places, starts: Places) -> NDArray[Any]:
     """From a column for each citation of the distinct sets to one for each citation of the decisions."""
     spread = np.empty((len(values), starts[-1]), values.dtype)
     for decision in range(len(set_of)):

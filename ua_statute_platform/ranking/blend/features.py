@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ..graph.graph import Graph
-from .history import Floats, History, Layout, View
+from ...graph.graph import Graph
+from .statistics import ArticlePositions, CitationStatistics, Floats, WeightedCounts
 
 SHORTLIST = 40
 
@@ -55,17 +55,22 @@ class _Pairs:
         return np.minimum.reduceat(values, self._starts)
 
 
-def shortlist(history: History, layout: Layout, contexts: Graph, barred: NDArray[np.bool_] | None = None) -> Shortlist:
+def shortlist(
+    statistics: CitationStatistics,
+    positions: ArticlePositions,
+    contexts: Graph,
+    barred: NDArray[np.bool_] | None = None,
+) -> Shortlist:
     """Every context must hold an article. `barred` articles are no candidates."""
     matrix = contexts.matrix(np.float32)
     own = matrix.nonzero()
-    eases = [matrix @ view.ease for view in history.views]
-    nearness = matrix @ layout.nearness
-    votes = history.neighbours.votes(contexts)
+    eases = [matrix @ view.ease for view in statistics.views]
+    nearness = matrix @ positions.nearness
+    votes = statistics.neighbours.votes(contexts)
     votes[:, *own] = 0
     turnouts = votes.sum(axis=2, keepdims=True)
 
-    weighted = history.views[1]
+    weighted = statistics.views[1]
     first = eases[0] + eases[1] + 0.1 * nearness + 0.3 * weighted.degrees / weighted.decisions
     first += votes[0] / (turnouts[0] + 1) + 2 * votes[1] / (turnouts[1] + 1)
     first[own] = -np.inf
@@ -75,17 +80,17 @@ def shortlist(history: History, layout: Layout, contexts: Graph, barred: NDArray
     pairs = _Pairs(contexts, np.sort(np.argpartition(first, -places, axis=1)[:, -places:]))
 
     columns = [_signed(np.maximum(pairs.of_candidates(first), -1)), np.log(pairs.sizes)]
-    for view, ease in zip(history.views, eases, strict=True):
+    for view, ease in zip(statistics.views, eases, strict=True):
         columns += _count_features(pairs, view, ease)
-    for way, turnout in zip(votes, turnouts, strict=True):
-        columns += [_log(pairs.of_candidates(way), 0.003), _log(turnout)]
-    columns += _layout_features(pairs, layout, nearness, pairs.of_voters(eases[0]), history.views[0].degrees)
-    columns += _age_features(pairs, history.traits)
+    for weighting, turnout in zip(votes, turnouts, strict=True):
+        columns += [_log(pairs.of_candidates(weighting), 0.003), _log(turnout)]
+    columns += _position_features(pairs, positions, nearness, pairs.of_voters(eases[0]), statistics.views[0].degrees)
+    columns += _age_features(pairs, statistics.traits)
     features = np.stack(np.broadcast_arrays(*columns, pairs.candidates)[:-1], dtype=np.float32)
     return Shortlist(first, pairs.candidates, np.moveaxis(features, 0, -1))
 
 
-def _count_features(pairs: _Pairs, view: View, ease: Floats) -> Iterator[Floats]:
+def _count_features(pairs: _Pairs, view: WeightedCounts, ease: Floats) -> Iterator[Floats]:
     scores, degrees = pairs.of_candidates(ease), view.degrees
     yield from (_signed(scores), _signed(scores.max(axis=1, keepdims=True)))
     yield from (_log(degrees[pairs.candidates], 0.5), _log(degrees[pairs.candidates] / view.decisions, 1e-4))
@@ -107,17 +112,17 @@ def _count_features(pairs: _Pairs, view: View, ease: Floats) -> Iterator[Floats]
         yield from (pairs.mean(trait), pairs.min(trait))
 
 
-def _layout_features(
-    pairs: _Pairs, layout: Layout, nearness: Floats, support: Floats, degrees: Floats
+def _position_features(
+    pairs: _Pairs, positions: ArticlePositions, nearness: Floats, support: Floats, degrees: Floats
 ) -> Iterator[Floats]:
-    same_code = layout.codes[pairs.voter] == layout.codes[pairs.voted]
-    distance = layout.numbers[pairs.voted] - layout.numbers[pairs.voter]
+    same_code = positions.codes[pairs.voter] == positions.codes[pairs.voted]
+    distance = positions.numbers[pairs.voted] - positions.numbers[pairs.voter]
     after, before = (
         np.log1p(pairs.min(np.where(same_code & (steps >= 0), steps, np.float32(999))))
         for steps in (distance, -distance)
     )
     yield from (after, before, np.minimum(after, before), pairs.mean(same_code))
-    near = layout.nearness.take(pairs.forth)
+    near = positions.nearness.take(pairs.forth)
     yield _log(pairs.of_candidates(nearness), 0.02)
     yield _log(pairs.sum(near / (pairs.of_voters(nearness) - 0.8)), 0.02)
 

@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..cores import on_all_cores
-from ..graph.graph import FOLDS, Graph
+from ...cores import on_all_cores
+from ...graph.graph import FOLDS, Graph
 from .features import shortlist
-from .history import Floats, History, Layout
+from .statistics import ArticlePositions, CitationStatistics, Floats
 
 MAX_PREDICTIONS = 30_000
 MAX_CITED = 200
-CONTEXTS_A_BATCH = 512
+CONTEXTS_PER_BATCH = 512
 CUTS = (0.8, 0.93, 0.65, 0.87, 0.55, 0.73, 0.45)
 """Where time is cut, as shares of the decisions. A large graph fills `MAX_PREDICTIONS` from the first."""
 REFORM_SHARE = 0.2
@@ -27,30 +27,37 @@ class Examples(NamedTuple):
     """Prediction × place."""
 
 
-def rehearse(decisions: Graph, layout: Layout, penalty: float, looks_ahead: bool) -> Examples | None:
+def training_examples(
+    decisions: Graph, positions: ArticlePositions, penalty: float, looks_ahead: bool
+) -> Examples | None:
     """None if the decisions are too few to split."""
     # An article that the training data never cites is in the vocabulary for the sake of other decisions.
     # As a candidate here it would always be wrong, which is no lesson about those.
     barred = decisions.degrees == 0
     parts = []
-    for known, hidden in _episodes(decisions, looks_ahead):
-        examples = partial(_examples, History.of(known, penalty, looks_ahead), layout, barred, hidden)
-        parts += on_all_cores(examples, *zip(*hidden.without_each().in_batches(CONTEXTS_A_BATCH), strict=True))
+    for known, hidden in _practice_splits(decisions, looks_ahead):
+        examples = partial(_examples, CitationStatistics.of(known, penalty, looks_ahead), positions, barred, hidden)
+        parts += on_all_cores(examples, *zip(*hidden.leave_one_out().in_batches(CONTEXTS_PER_BATCH), strict=True))
         del examples
     parts = [part for part in parts if len(part.hidden)]
     return Examples(*map(np.concatenate, zip(*parts, strict=True))) if parts else None
 
 
 def _examples(
-    history: History, layout: Layout, barred: NDArray[np.bool_], hidden: Graph, contexts: Graph, rows: NDArray[np.int64]
+    statistics: CitationStatistics,
+    positions: ArticlePositions,
+    barred: NDArray[np.bool_],
+    hidden: Graph,
+    contexts: Graph,
+    rows: NDArray[np.int64],
 ) -> Examples:
-    listed = shortlist(history, layout, contexts, barred)
+    listed = shortlist(statistics, positions, contexts, barred)
     labels = listed.candidates == hidden.cited[rows, None]
     found = labels.any(axis=1)
     return Examples(np.ascontiguousarray(listed.features[found]), labels[found])
 
 
-def _episodes(decisions: Graph, looks_ahead: bool) -> Iterator[tuple[Graph, Graph]]:
+def _practice_splits(decisions: Graph, looks_ahead: bool) -> Iterator[tuple[Graph, Graph]]:
     """Pairs of the decisions to learn from and those to predict."""
     random = np.random.default_rng(0)
     remaining = MAX_PREDICTIONS
@@ -58,7 +65,7 @@ def _episodes(decisions: Graph, looks_ahead: bool) -> Iterator[tuple[Graph, Grap
     for learnt, rest in _parts(decisions, looks_ahead):
         predicted = rest & predictable
         if remaining > 0 and learnt.any() and predicted.any():
-            known, hidden = decisions.take(learnt), _some(decisions, predicted, remaining, random)
+            known, hidden = decisions.take(learnt), _sample_decisions(decisions, predicted, remaining, random)
             remaining -= len(hidden.cited)
             yield known, hidden
             if looks_ahead:
@@ -66,8 +73,8 @@ def _episodes(decisions: Graph, looks_ahead: bool) -> Iterator[tuple[Graph, Grap
                 reformed = codes == codes[random.choice(hidden.cited)]
                 affected = hidden.matrix() @ reformed > 0
                 yield (
-                    _reformed(known, reformed, random),
-                    _some(hidden, affected, REFORM_SHARE * len(hidden.cited), random),
+                    _with_simulated_reform(known, reformed, random),
+                    _sample_decisions(hidden, affected, REFORM_SHARE * len(hidden.cited), random),
                 )
 
 
@@ -80,13 +87,15 @@ def _parts(decisions: Graph, looks_ahead: bool) -> Iterator[tuple[NDArray[np.boo
         yield from ((decisions.inner_folds != fold, decisions.inner_folds == fold) for fold in range(FOLDS))
 
 
-def _some(decisions: Graph, among: NDArray[np.bool_], citations: float, random: np.random.Generator) -> Graph:
+def _sample_decisions(
+    decisions: Graph, among: NDArray[np.bool_], citations: float, random: np.random.Generator
+) -> Graph:
     """Random decisions, just enough to hold so many citations."""
     rows = random.permutation(np.flatnonzero(among))
     return decisions.take(rows[: np.searchsorted(np.cumsum(decisions.sizes[rows]), citations) + 1])
 
 
-def _reformed(known: Graph, reformed: NDArray[np.bool_], random: np.random.Generator) -> Graph:
+def _with_simulated_reform(known: Graph, reformed: NDArray[np.bool_], random: np.random.Generator) -> Graph:
     """The past as it would look had some articles since been renumbered: it knows some wrongly and others not at all.
 
     Reforms are too rare for most training data to hold one, and they are when counts mislead most.

@@ -1,0 +1,1 @@
+"""`blend`: a shortlist from EASE and similar decisions, re-ranked by small networks."""
