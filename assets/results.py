@@ -6,6 +6,7 @@ import pyarrow as pa
 from ua_statute_platform import reporting
 from ua_statute_platform.orchestration.publishing import publishes
 from ua_statute_platform.reporting.tables import MLFLOW_RUNS
+from ua_statute_platform.reporting.tracking_store import LOGGED, database_state
 from ua_statute_platform.store.building import Build
 from ua_statute_platform.store.receipts import Summary
 from ua_statute_platform.study.settings import StudySettings
@@ -21,11 +22,16 @@ from .text import embedding_drift, text_metrics
     group_name="results",
     kinds={"mlflow"},
 )
-@publishes(MLFLOW_RUNS, shows_what_is_current=True)
+@publishes(
+    MLFLOW_RUNS,
+    files=[f"{LOGGED}/mlflow_runs.txt"],
+    source=lambda store, settings, key: database_state(store.home),
+    shows_what_is_current=True,
+)
 def mlflow_runs(build: Build) -> Summary:
     """An MLflow run for each protocol, ranker and set of settings, with the year as the step."""
     runs = [*reporting.yearly_runs(build.store), *reporting.housing_runs(build.store)]
-    rows = reporting.log_runs(build.store.home, runs)
+    rows = reporting.log_runs(build, "mlflow_runs", runs)
     return {"runs": build.write(MLFLOW_RUNS, pa.Table.from_pylist(rows, MLFLOW_RUNS.schema))}
 
 
@@ -34,7 +40,10 @@ def mlflow_runs(build: Build) -> Summary:
     group_name="results",
     kinds={"matplotlib"},
 )
-@publishes(files=["report/index.html", "report/figures", "report/data_docs"], shows_what_is_current=True)
+@publishes(
+    files=["report/index.html", "report/figures", "report/data_docs", f"{LOGGED}/report.txt"],
+    shows_what_is_current=True,
+)
 def report(build: Build, settings: StudySettings) -> Summary:
     """One page that opens offline: the findings, every figure, the checks and a searchable table of articles."""
     return reporting.write_report(build, settings)

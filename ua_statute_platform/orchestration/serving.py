@@ -9,9 +9,8 @@ from typing import Any
 from filelock import Timeout
 
 from ..errors import InputError
-from ..reporting.curves import EXPERIMENT
-from ..reporting.tracking import experiment_id
-from ..reporting.tracking_store import MLFLOW_ENVIRONMENT, artifact_folder, open_client, tracking_uri
+from ..reporting.tracking_store import MLFLOW_ENVIRONMENT, artifact_folder, tracking_uri
+from ..reporting.tracking_view import runs_page
 from ..store.home import HOME_VARIABLE, Home, HomePath
 from .definitions import OVERRIDES_VARIABLE, REPORT_URL_VARIABLE, build_definitions
 from .instance import daemon_lock, fail_abandoned_runs, instance_folder, open_instance
@@ -51,8 +50,7 @@ def serve(
         servers = [stack.enter_context(start_server("Dagster", dagster, opened, environment, port, "/asset-groups"))]
         mlflow = ["mlflow", "server", "--workers", "1", "--backend-store-uri", tracking_uri(opened)]
         mlflow += ["--artifacts-destination", artifact_folder(opened).as_uri()]
-        # MLflow's own way to an experiment leads to its views of traces, which stay empty here.
-        runs = f"/#/experiments/{experiment_id(open_client(opened), EXPERIMENT)}/runs"
+        runs = runs_page(opened)
         servers.append(stack.enter_context(start_server("MLflow", mlflow, opened, environment, mlflow_port, runs)))
         report = [f"{__package__}.report_server", str(opened.report.parent), servers[-1].url]
         servers.append(stack.enter_context(start_server("Report", report, opened, environment, report_port, "/")))

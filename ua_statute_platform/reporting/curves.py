@@ -1,7 +1,10 @@
 """The metrics tables as MLflow runs: one for each protocol, ranker and set of settings, with the year as the step."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import combinations
+from statistics import fmean, median
 from typing import Any
 
 import pyarrow.compute as pc
@@ -9,12 +12,16 @@ import pyarrow.compute as pc
 from ..extraction.tables import CITATIONS
 from ..store.fingerprint import fingerprint
 from ..store.schema import Key, Table
+from ..store.settings import running_year
 from ..store.store import Store
+from ..study.year_flags import flag_rows
 from .caveats import ResultCaveats
 from .exports import metric_tables
+from .report.wording import year_ranges
 from .tracking import TrackedRun
 
 EXPERIMENT = "ua-statute-retrieval"
+SUMMARISED_METRICS = ("mrr", "hit_at_10")
 
 Row = Mapping[str, Any]
 
@@ -26,7 +33,9 @@ def yearly_runs(store: Store) -> Iterator[TrackedRun]:
             params = json.dumps(run_params(store, table, key), sort_keys=True)
             for row in store.read_all(table, [key]).filter(pc.field("group") == "all").to_pylist():
                 curves.setdefault((row["protocol"], row["ranker"], params), []).append(row)
-    caveats = ResultCaveats.of(store)
+    # Not read from `year_flags`, or building that table would make new runs of the same results.
+    flagged = {row["year"] for row in flag_rows(store).to_pylist() if row["flagged"]}
+    caveats = replace(ResultCaveats.of(store), flagged=flagged)
     for (protocol, ranker, params), rows in curves.items():
         yield _curve(store, caveats, {"protocol": protocol, "ranker": ranker, **json.loads(params)}, rows)
 
@@ -44,13 +53,26 @@ def interval_points(row: Row, step: int) -> Iterator[tuple[str, int, float]]:
             yield row["metric"] + suffix, step, row[column]
 
 
+def _summary_points(rows: Sequence[Row], years: Collection[int]) -> Iterator[tuple[str, int, float]]:
+    """Each curve's mean, its change from the first of these years to the last, and Sen's slope a year."""
+    for metric in SUMMARISED_METRICS:
+        curve = sorted((row["year"], row["value"]) for row in rows if row["metric"] == metric and row["year"] in years)
+        yield f"{metric}_mean", 0, fmean(value for _, value in curve)
+        if slopes := [(last - first) / (end - start) for (start, first), (end, last) in combinations(curve, 2)]:
+            yield f"{metric}_change", 0, curve[-1][1] - curve[0][1]
+            yield f"{metric}_slope", 0, median(slopes)
+
+
 def _curve(store: Store, caveats: ResultCaveats, params: Row, rows: Sequence[Row]) -> TrackedRun:
     years = sorted({row["year"] for row in rows})
     points = [point for row in rows for point in interval_points(row, row["year"])]
     points += [("predictions", row["year"], row["predictions"]) for row in rows if row["metric"] == "mrr"]
     sampled = [year for year in years if year in caveats.sampling_rates]
     points += [("sampling_rate", year, caveats.sampling_rates[year]) for year in sampled]
+    ordinary = [year for year in years if year not in caveats.flagged and year != running_year()] or years
+    points += _summary_points(rows, ordinary)
     tags = {
+        "years": year_ranges(ordinary),
         "synthetic": str(caveats.synthetic).lower(),
         "flagged_years": ", ".join(str(year) for year in years if year in caveats.flagged),
         "sampled_years": ", ".join(map(str, sampled)),

@@ -30,7 +30,9 @@ def write_report(build: Build, settings: StudySettings) -> Summary:
     if files:
         synthetic = ResultCaveats.of(store).synthetic
         name, tags = "report" + " (synthetic)" * synthetic, {"synthetic": str(synthetic).lower()}
-        log_runs(home, [TrackedRun(EXPERIMENT, name, {}, page.input_fingerprint, tags=tags, artifacts=files)])
+        log_runs(
+            build, "report", [TrackedRun(EXPERIMENT, name, {}, page.input_fingerprint, tags=tags, artifacts=files)]
+        )
     return {
         "page": home.report.relative_to(home.root).as_posix(),
         "findings": [" ".join(finding) for finding in page.findings],
