@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 
 from ua_statute_platform.errors import InputError
 from ua_statute_platform.sources import delimited
+from ua_statute_platform.sources.columns import ColumnChoice
 from ua_statute_platform.sources.dates import DateReader
 from ua_statute_platform.sources.files import InputFile
 from ua_statute_platform.sources.reading import read_decisions, read_edges
@@ -36,6 +37,10 @@ FORMS = {
     "array.json": json.dumps(RECORDS, indent=1),
     "no suffix": JSONL,
     "packed.csv.gz": CSV,
+    "excel.csv": CSV.replace("2024-01-31", "31.01.24").encode("cp1251"),
+    "excel.csv.gz": CSV.encode("cp1251"),
+    "2024.txt": 'doc_id\tdate\ttext\r\n7,00\t31 січня 2024 р.\t"а, ""б""\nв"\r\n8\t1.2.24\tг\r\n'.encode("utf-16"),
+    "powershell.jsonl": JSONL.encode("utf-16"),
     "packed.jsonl.gz": JSONL,
 }
 
@@ -73,6 +78,12 @@ def test_parquet_and_frames_give_the_same_rows(tmp_path):
         ("2019-12-31T22:00:00.000Z", date(2020, 1, 1)),
         (datetime(2019, 12, 31, 22, tzinfo=UTC), date(2020, 1, 1)),
         ("2019-12-31T23:30:00Z", date(2019, 12, 31)),
+        ("2019-12-31 17:00:00-05:00", date(2020, 1, 1)),
+        ("2020-01-01 00:00:00+05", date(2020, 1, 1)),
+        ("23.01.24", date(2024, 1, 23)),
+        ("23.01.98 10:00", date(1998, 1, 23)),
+        ("1/23/24", date(2024, 1, 23)),
+        ("«05» травня 2021 року", date(2021, 5, 5)),
         (1706659200000, date(2024, 1, 31)),
         (20240131, date(2024, 1, 31)),
         (2024.0, date(2024, 1, 1)),
@@ -108,8 +119,13 @@ def test_bad_csv_rows_cost_only_themselves(tmp_path):
     [
         ("a.csv", "doc_id,date,text\n1,01/02/2024,а\n", "day or the month first"),
         ("a.csv", "doc_id,text,Text\n1,а,б\n", "two columns named text"),
-        ("a.csv", CSV.encode("utf-16"), "save it as CSV in UTF-8"),
-        ("a.csv", "name,size\n1,2\n", "none of the columns"),
+        ("a.xls", b"\xd0\xcf\x11\xe0" + bytes(500), "save it as CSV, XLSX"),
+        ("a.xlsx", CSV, "not an Excel workbook"),
+        (
+            "a.csv",
+            "name,size\n1,2\n",
+            r"no column doc_id or text \(it has name, size\): name yours with --column doc_id=NAME",
+        ),
         ("a.csv", "doc_id,date\n1,2024-01-31\n", "none of the 1 decisions has a text"),
         ("a.jsonl", "", "is empty"),
         ("a.parquet", "PAR1 and no more", "a.parquet cannot be read"),
@@ -128,23 +144,26 @@ def delimited_rows(data, block_bytes, at_once):
         patch.setattr(delimited, "CHUNK_BYTES", block_bytes)
         if not at_once:
             patch.setattr(delimited._Blocks, "parse_at_once", lambda self, block: None)
-        chunks = list(delimited.read_delimited(file, {"a", "b"}, 1 << 20))
+        chunks = list(delimited.read_delimited(file, ColumnChoice({"doc_id", "year", "text"}), 1 << 20))
     rows = [pair for chunk in chunks for pair in zip(chunk.lines.tolist(), chunk.rows.to_pylist(), strict=True)]
-    return rows, [each.line for chunk in chunks for each in chunk.rejected]
+    return rows, [(each.line, each.doc_id) for chunk in chunks for each in chunk.rejected]
 
 
 @given(st.lists(st.tuples(st.text('я,"\n', min_size=1), st.text('я,"\n'))), st.integers(1, 60))
 def test_well_formed_csv_comes_back_whatever_the_blocks(rows, block_bytes):
     written = io.StringIO()
-    csv.writer(written).writerows([("a", "b"), *(("x" + a, b) for a, b in rows)])
+    csv.writer(written).writerows([("doc_id", "text"), *(("x" + a, b) for a, b in rows)])
     found, rejected = delimited_rows(written.getvalue().encode(), block_bytes, at_once=True)
-    assert [(row["a"][1:], row["b"] or "") for _, row in found] == rows
+    assert [(row["doc_id"][1:], row["text"] or "") for _, row in found] == rows
     assert not rejected
 
 
-@given(st.lists(st.sampled_from(["x,y\n", '"x\ny",z\n', "x", ",", '"', "\n", "\r\n", '""'])), st.integers(1, 60))
+PIECES = ["1,2024,y\n", '2,2024,"y\n', '"x\ny",,z\n', "x", ",", '"', '"\n', "\n", "\r\n", '""']
+
+
+@given(st.lists(st.sampled_from(PIECES)), st.integers(1, 60))
 def test_the_fast_csv_path_equals_the_plain_one(pieces, block_bytes):
-    data = ("a,b\n" + "".join(pieces)).encode()
+    data = ("doc_id,year,text\n" + "".join(pieces)).encode()
     assert delimited_rows(data, block_bytes, at_once=True) == delimited_rows(data, 1 << 20, at_once=False)
 
 

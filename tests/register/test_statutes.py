@@ -14,6 +14,7 @@ from ua_statute_platform.intake.ingesting import ingest
 from ua_statute_platform.intake.tables import STATUTE_ARTICLES
 from ua_statute_platform.sources.act_articles import split_articles
 from ua_statute_platform.sources.acts import read_act
+from ua_statute_platform.sources.decoding import decode
 from ua_statute_platform.store.home import Home
 from ua_statute_platform.store.store import Store
 
@@ -99,7 +100,7 @@ def test_flattened_numbers_of_every_real_act_are_restored_from_their_order_alone
 
 
 def test_an_acts_layout():
-    read = read_act(ACT.encode("cp1251"), "act.txt").to_pandas()
+    read = read_act(ACT, "act.txt").to_pandas()
     assert read.article.tolist() == ["172", "172-9", "172-9-1", "172-10", "173-1"]
     assert read.title[0] == "Перша назва, яку перенесено"
     assert (
@@ -121,13 +122,16 @@ def test_an_acts_layout():
 )
 def test_an_acts_edition_follows_from_its_file_name_else_its_length(name, highest, edition):
     articles = [(str(number), "Назва", "Текст. {Закон від 03.10.2017}") for number in range(1, highest + 1)]
-    assert read_act(as_act("Цивільний процесуальний кодекс України", articles), name)["edition"][0].as_py() == edition
+    assert (
+        read_act(decode(as_act("Цивільний процесуальний кодекс України", articles)), name)["edition"][0].as_py()
+        == edition
+    )
 
 
 def test_a_decision_that_quotes_an_article_is_no_act_and_a_law_is_refused():
-    assert read_act("РІШЕННЯ\nСуд керується таким.\nСтаття 625. Відповідальність\nТекст.".encode(), "1.txt") is None
+    assert read_act("РІШЕННЯ\nСуд керується таким.\nСтаття 625. Відповідальність\nТекст.", "1.txt") is None
     with pytest.raises(InputError, match="no code"):
-        read_act(as_act("Закон України про судовий збір", [("1", "Назва", "Текст.")]), "law.txt")
+        read_act(decode(as_act("Закон України про судовий збір", [("1", "Назва", "Текст.")])), "law.txt")
 
 
 @pytest.mark.parametrize(

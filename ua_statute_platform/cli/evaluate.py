@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from .options import JsonOption, SetOption, overrides
+from .options import ColumnOption, JsonOption, SetOption, overrides
 from .output import print_table, say
 
 Row = dict[str, Any]
@@ -29,6 +29,7 @@ def evaluate(
     ] = None,
     breakdowns: Annotated[bool, typer.Option("--breakdowns", help="Also by code, justice kind and frequency.")] = False,
     as_json: JsonOption = False,
+    columns: ColumnOption = None,
     assignments: SetOption = None,
 ) -> None:
     """Score rankers on an edge list taken as one snapshot. Needs no home."""
@@ -41,7 +42,9 @@ def evaluate(
         if next(skipped) == 1:
             say(f"skipped {rejection}")
 
-    table = evaluate_edges(edges, protocol, names, overrides(assignments), breakdowns=breakdowns, on_rejected=skip)
+    table = evaluate_edges(
+        edges, protocol, names, overrides(assignments, columns), breakdowns=breakdowns, on_rejected=skip
+    )
     report = {**_report(table.to_pylist()), "skipped_rows": next(skipped) - 1}
     if report["skipped_rows"]:
         say(f"rows that could not be read and were skipped: {report['skipped_rows']:,}")

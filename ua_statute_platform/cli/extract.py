@@ -9,7 +9,7 @@ import typer
 
 from ..errors import InputError
 from ..progress import progress
-from .options import SetOption, overrides
+from .options import ColumnOption, SetOption, overrides
 from .output import say
 
 _REJECTIONS_SHOWN = 10
@@ -17,6 +17,7 @@ _REJECTIONS_SHOWN = 10
 
 def extract(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Tables or texts of decisions, or folders.")],
+    columns: ColumnOption = None,
     assignments: SetOption = None,
 ) -> None:
     """Print the citations of any decision files as JSON Lines, a line a mention. Needs no home."""
@@ -31,7 +32,7 @@ def extract(
             say(f"skipped {rejection}")
 
     with progress("Extracting citations") as advance:
-        for batch in extract_in_batches(files, overrides(assignments), skip):
+        for batch in extract_in_batches(files, overrides(assignments, columns), skip):
             write_json_lines(batch.citations, sys.stdout.buffer)
             counts.update(batch.quality["readability"].to_pylist())
             counts.update(decisions=batch.quality.num_rows, citations=batch.citations.num_rows)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .options import HomeOption, JsonOption, SetOption, overrides
+from .options import ColumnOption, HomeOption, JsonOption, SetOption, overrides
 from .output import say
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ _MOST_LISTED = 5
 def ingest(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files, folders or zips.")],
     home: HomeOption = None,
+    columns: ColumnOption = None,
     assignments: SetOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -25,7 +26,7 @@ def ingest(
     from ..intake import ingesting
 
     try:
-        report = ingesting.ingest(paths, home, overrides(assignments))
+        report = ingesting.ingest(paths, home, overrides(assignments, columns))
     except ingesting.IncompleteIngestError as error:
         if any(getattr(error.report, name) for name in _COUNTS[:-1]):
             _show(error.report, as_json, str(error))
@@ -47,6 +48,8 @@ def _show(report: "IngestReport", as_json: bool, error: str = "") -> None:
         say(f"rejected: {message}")
     if report.rejected_file:
         say(f"every rejected row is set aside in {report.rejected_file}")
+    for notice in report.notices[:_MOST_LISTED]:
+        say(notice)
     left = [each.message for each in report.left if each.message not in rejected and each.message not in error]
     for message in left[:_MOST_LISTED]:
         say(f"not taken: {message.splitlines()[0]}")

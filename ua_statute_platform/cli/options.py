@@ -1,7 +1,7 @@
 """The options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -12,10 +12,15 @@ HomeOption = Annotated[
 SetOption = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a setting for this call; repeatable.")
 ]
+ColumnOption = Annotated[
+    list[str] | None,
+    typer.Option("--column", metavar="NAME=THEIRS", help="Your file's name for a column: text=content; repeatable."),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
 
 
-def overrides(assignments: list[str] | None) -> dict[str, str | None]:
+def overrides(assignments: list[str] | None, columns: list[str] | None = None) -> dict[str, Any]:
+    """The settings that `--set` and `--column` give."""
     from ..store.configuration import parse_assignments
 
-    return parse_assignments(assignments or [])
+    return {**parse_assignments(assignments or []), **({"columns": columns} if columns else {})}

@@ -16,7 +16,7 @@ MAX_DRAFT_BYTES = 50_000_000
 
 def suggest(
     draft: Annotated[
-        Path | None, typer.Argument(help="A draft as plain text, RTF or HTML; - reads standard input.")
+        Path | None, typer.Argument(help="A draft as plain text, DOCX, PDF, RTF or HTML; - reads standard input.")
     ] = None,
     articles: Annotated[
         list[str] | None,

@@ -14,7 +14,7 @@ from ..graph.snapshot import vocabulary
 from ..ranking.catalogue import ranker_class
 from ..sources.inputs import Inputs
 from ..sources.reading import OnRejected, stream_edges
-from ..sources.settings import ReadingSettings
+from ..sources.settings import InputSettings
 from ..store.configuration import Settings
 from .metrics import metric_table, prediction_units, standard_breakdowns
 from .protocols import FORWARD, PAPER_FIXED, Protocol, protocol_named
@@ -60,7 +60,7 @@ def evaluate(
 
 
 def _graph(edges: Inputs, protocol: Protocol, settings: Settings, on_rejected: OnRejected) -> Graph:
-    chunks = stream_edges(edges, settings.of(ReadingSettings), on_rejected)
+    chunks = stream_edges(edges, settings.of(InputSettings), on_rejected)
     graph = graph_from_edges(chunks, settings.of(EvaluationSettings).include_constitution)
     if not len(graph):
         raise InputError("the edge list holds no citation that can be used")

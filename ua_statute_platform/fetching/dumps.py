@@ -66,7 +66,7 @@ def _take(portal: Host, dump: Dump, home: Home, settings: FetchSettings) -> dict
         shutil.rmtree(superseded)
     path = download_dump(portal, dump, folder, settings.max_download_mb)
     try:
-        report = ingest([path], home, settings.model_dump())
+        report = ingest([path], home, settings.model_dump() | {"columns": ()})
     except InputError:
         shutil.rmtree(folder)  # Kept, a damaged download would fail every later call.
         raise

@@ -8,8 +8,10 @@ from urllib.parse import quote
 
 from pydantic import BaseModel, ValidationError
 
+from ..errors import InputError
 from ..sources.act_articles import HEADING
-from ..sources.acts import act_text
+from ..sources.documents import document_text
+from ..sources.settings import ReadingSettings
 from .host import Host, Result, UnavailableError
 
 MAX_ANSWER_MB = 100
@@ -53,7 +55,10 @@ class Rada:
 
 
 def _act(body: bytes) -> str:
-    text = act_text(body)
+    try:
+        text = document_text(body, ReadingSettings())
+    except InputError as error:
+        raise UnavailableError(f"the answer cannot be read: {error}") from error
     if not HEADING.search(text):
         raise UnavailableError("the answer holds no articles")
     return text

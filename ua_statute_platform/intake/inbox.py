@@ -47,7 +47,7 @@ def take_inbox(home: HomePath | Home = None, settings: Mapping[str, Any] | None 
         files = (file for file in files_under(home.inbox) if file.parent.resolve().is_relative_to(home.inbox.resolve()))
         seen = {file: stamp for file in files if (stamp := _stamp(file))}
         whole = _whole(seen, home.settings(settings).of(InboxSettings).inbox_quiet_seconds)
-        report = take(whole, home, settings)
+        report = take(whole, home, settings, ids_needed=True)
         left = _by_file(report.left, whole)
         settled = [file for file in whole if _stamp(file) == seen[file]]
         for file in settled:

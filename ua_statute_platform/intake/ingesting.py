@@ -17,7 +17,7 @@ from ..progress import progress
 from ..sources.chunks import Rejection
 from ..sources.files import files_under
 from ..sources.inputs import Decisions, Edges, Inputs, Item, Rows, Skipped, UnreadableFile, each_input, read_inputs
-from ..sources.settings import ReadingSettings
+from ..sources.settings import InputSettings
 from ..store.configuration import Settings
 from ..store.home import Home, HomePath
 from ..store.settings import MachineSettings
@@ -48,6 +48,8 @@ class IngestReport:
     """Where all the rejected rows are set aside."""
     left: tuple[Skipped | UnreadableFile, ...] = ()
     """The files that were not taken."""
+    notices: tuple[str, ...] = ()
+    """What to know of how files were read, such as a `status` of 0 that withdrew nothing."""
 
 
 class IncompleteIngestError(InputError):
@@ -79,7 +81,9 @@ def ingest(inputs: Inputs, home: HomePath | Home = None, settings: Mapping[str, 
     return report
 
 
-def take(inputs: Inputs, home: Home, settings: Mapping[str, Any] | None, size: int | None = None) -> IngestReport:
+def take(
+    inputs: Inputs, home: Home, settings: Mapping[str, Any] | None, size: int | None = None, *, ids_needed: bool = False
+) -> IngestReport:
     """`ingest`, except that files which cannot be read are only reported."""
     chosen = home.settings(settings)
     # While this folder exists an ingest is under way, or was cut short and may have left withdrawn rows set aside.
@@ -91,7 +95,7 @@ def take(inputs: Inputs, home: Home, settings: Mapping[str, Any] | None, size: i
         scratch.mkdir(parents=True)
         try:
             intake = _Intake(home, chosen, changes, EdgeSpool(scratch), SetAside(scratch / "rejected.jsonl"))
-            items = read_inputs(inputs, chosen.of(ReadingSettings), advance)
+            items = read_inputs(inputs, chosen.of(InputSettings), advance, ids_needed=ids_needed)
             # A caller's own iterator stays on the caller's thread.
             with closing(_read_ahead(items) if size else items) as stream:
                 for item in stream:
@@ -122,6 +126,7 @@ class _Intake:
         self._home, self._settings, self._changes, self._edges, self._aside = home, settings, changes, edges, aside
         self._articles: Counter[str] = Counter()
         self._left: list[Skipped | UnreadableFile] = []
+        self._notices: dict[str, None] = {}
         self._file = ""
         self._unreadable: Rejection | None = None
         """The first rejected row of a table of which no row has been read."""
@@ -150,6 +155,7 @@ class _Intake:
             tuple(self._aside.examples),
             self._aside.publish(self._home),
             tuple(self._left),
+            tuple(self._notices),
         )
 
     def _take_rows(self, item: Rows) -> None:
@@ -158,6 +164,7 @@ class _Intake:
             self._end_file()
             self._file, self._unreadable = chunk.file, next(iter(chunk.rejected), None)
         self._aside.add(chunk.file, chunk.rejected)
+        self._notices |= dict.fromkeys(chunk.notices)
         self._left += [Skipped(each.file, str(each)) for each in chunk.rejected if each.line is None]
         if not chunk.rows.num_rows:
             return

@@ -13,7 +13,8 @@ import pyarrow.parquet as pq
 from pydantic import BaseModel, BeforeValidator, Field, StringConstraints, ValidationError, model_validator
 
 from ..errors import InputError
-from ..sources.chunks import column_name
+from ..sources.columns import column_name
+from ..sources.decoding import encoding_of
 from ..sources.files import InputFile
 from ..sources.json_lines import LARGEST_ARRAY_MB
 from ..sources.settings import ReadingSettings
@@ -86,7 +87,7 @@ def _records(file: InputFile) -> Iterator[Any]:
             yield from pq.read_table(pa.BufferReader(content)).to_pylist()
             return
         # An array is one JSON value and JSON Lines are several, so one loop reads both.
-        text, decoder = content.decode("utf-8-sig"), json.JSONDecoder()
+        text, decoder = content.decode(encoding_of(content)).removeprefix("\ufeff"), json.JSONDecoder()
         at = 0
         while (at := json.decoder.WHITESPACE.match(text, at).end()) < len(text):  # type: ignore[attr-defined]
             value, at = decoder.raw_decode(text, at)

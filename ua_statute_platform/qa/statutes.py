@@ -15,16 +15,17 @@ import pyarrow.parquet as pq
 from ..errors import InputError
 from ..progress import progress
 from ..sources.chunks import Chunk
+from ..sources.columns import ColumnChoice
 from ..sources.dates import DateReader
 from ..sources.settings import ReadingSettings
 from ..sources.tabular import read_in_memory, read_table
-from ..sources.values import Columns, whole_number
+from ..sources.values import TypedColumns, whole_number
 from .locating import members
 from .states import state_name
 from .tables import HOUSING_STATUTES
 
 _ID_NAMES = ("idx", "statute_idx")
-_WANTED = {*_ID_NAMES, "state", "citation", "path", "text"}
+_WANTED = ColumnChoice({*_ID_NAMES, "state", "citation", "path", "text"})
 
 
 def read_statutes(source: Path | Any, limits: ReadingSettings) -> Iterator[pa.Table]:
@@ -72,7 +73,7 @@ def load_state(file: Path) -> pa.Table:
 
 
 def _passages(chunk: Chunk) -> pa.Table:
-    columns = Columns(chunk, DateReader(chunk.file))
+    columns = TypedColumns(chunk, DateReader(chunk.file))
     if absent := [names[0] for names in (_ID_NAMES, ["state"], ["text"]) if not columns.has(names)]:
         raise InputError(f"{chunk.file} does not hold statutes: it has no column {', '.join(absent)}")
     if chunk.rejected:

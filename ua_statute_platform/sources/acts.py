@@ -11,8 +11,6 @@ from ..codes.catalogue import CODES, Code, Edition, article_order
 from ..codes.names import find_code
 from ..errors import InputError
 from .act_articles import HEADING, split_articles
-from .documents import decode, is_html
-from .pages import page_text
 from .statute_rows import STATUTE_ROWS, last_day, validity
 
 _STATED_DATE = re.compile(r"(?:Текст документа від|Редакція станом на|[Рр]едакція від) (\d\d)\.(\d\d)\.(\d{4})")
@@ -23,14 +21,8 @@ _TITLE_LINES = 15
 _EDITIONS = [edition for code in CODES.values() for edition in code.editions]
 
 
-def act_text(data: bytes) -> str:
-    text = decode(data)
-    return page_text(text) if is_html(text) else text
-
-
-def read_act(data: bytes, name: str) -> pa.Table | None:
-    """The act's articles as STATUTE_ROWS, or None if the file is no act: a decision may quote articles too."""
-    text = act_text(data)
+def read_act(text: str, name: str) -> pa.Table | None:
+    """The act's articles as STATUTE_ROWS, or None if the text is no act: a decision may quote articles too."""
     first = HEADING.search(text)
     if not first:
         return None

@@ -6,10 +6,14 @@ from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from ..errors import InputError
-from ..store.settings import COURT_TIMEZONE
+from ..store.settings import COURT_TIMEZONE, running_year
 
 _YEAR_FIRST = re.compile(r"(\d{3,4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)(.*)")
-_YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})(?!\d)(.*)")
+_YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|(?<!-)\d\d)(?!\d)(.*)")
+"""With dashes a year of two digits may as well come first."""
+_IN_WORDS = re.compile(r"«?(\d\d?)»?[ .-]+([а-яі]{3})[а-яі]*[ .-]+(\d{4})(?: ?р\w*\.?)?", re.IGNORECASE)
+_MONTHS = ["січ", "лют", "бер", "кві", "тра", "чер", "лип", "сер", "вер", "жов", "лис", "гру"]
+_ZONED = re.compile(r"(\d{4}-\d\d-\d\d[ T]\d\d:[\d:.]+) ?(?:Z|UTC|GMT|(?:UTC|GMT)?([+-]\d\d(?::?\d\d)?)(?: UTC)?)")
 _CLOCK = re.compile(r"[ T,]+(\d\d?):(\d\d)(?::(\d\d))?")
 _NAMED_MONTH = ("%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%d-%b-%Y")
 
@@ -22,6 +26,7 @@ class DateReader:
         self._day_first: set[bool] = set()
 
     def survey(self, values: Iterable[object]) -> None:
+        """Learn from these values whether the file writes the day or the month first."""
         for value in values:
             if isinstance(value, str) and (found := _YEAR_LAST.match(value.strip())) and found[2] != ".":
                 first, second = int(found[1]), int(found[3])
@@ -45,14 +50,16 @@ class DateReader:
     def _parse(self, text: str) -> datetime:
         if text.isdigit():
             return _from_number(text)
-        if text.endswith(("Z", "+00", "+00:00")):
-            return _as_written(datetime.fromisoformat(text))
+        if found := _ZONED.fullmatch(text):
+            return _as_written(datetime.fromisoformat(found[1] + (found[2] or "Z")))
         if found := _YEAR_FIRST.match(text):
             return _at(int(found[1]), int(found[2]), int(found[3]), found[4])
         if found := _YEAR_LAST.match(text):
             first, second = int(found[1]), int(found[3])
             day_first = found[2] == "." or first == second or self._is_day_first(text, first, second)
-            return _at(int(found[4]), *((second, first) if day_first else (first, second)), found[5])
+            return _at(_full_year(found[4]), *((second, first) if day_first else (first, second)), found[5])
+        if found := _IN_WORDS.fullmatch(text):
+            return datetime(int(found[3]), _MONTHS.index(found[2].lower()) + 1, int(found[1]))
         for pattern in _NAMED_MONTH:
             try:
                 return datetime.strptime(text, pattern)
@@ -66,6 +73,11 @@ class DateReader:
         if len(self._day_first) != 1:
             raise InputError(f"{self._file}: {text} may have the day or the month first: write dates as 2024-01-31")
         return True in self._day_first
+
+
+def _full_year(digits: str) -> int:
+    """Two digits mean the latest such year that is not beyond the next."""
+    return int(digits) if len(digits) == 4 else running_year() + 1 - (running_year() + 1 - int(digits)) % 100
 
 
 def _at(year: int, month: int, day: int, rest: str) -> datetime:
@@ -85,7 +97,7 @@ def _from_number(digits: str) -> datetime:
 
 
 def _as_written(moment: datetime) -> datetime:
-    """Midnight in Kyiv is one of the register's days that a program has turned into UTC."""
-    if moment.utcoffset() == timedelta(0) and (local := moment.astimezone(ZoneInfo(COURT_TIMEZONE))).time() == time():
+    """Midnight in Kyiv is one of the register's days that a program has moved to another zone."""
+    if moment.tzinfo and moment.year > 1 and (local := moment.astimezone(ZoneInfo(COURT_TIMEZONE))).time() == time():
         moment = local
     return datetime.combine(moment.date(), moment.time())

@@ -5,13 +5,14 @@ import pyarrow.compute as pc
 
 from ..extraction.readability import ERROR_PAGE_CHARACTERS, error_phrase
 from .chunks import Chunk
+from .columns import DATE_NAMES, TEXT_NAMES
 from .dates import DateReader
 from .documents import ErrorPageError
 from .files import MEGABYTE
 from .settings import ReadingSettings
-from .values import DATE_NAMES, ID_NAMES, Columns, flag, justice_kind
+from .values import TypedColumns, flag, justice_kind
+from .withdrawals import HOW_TO_WITHDRAW, has_ignored_zeros, nothing_withdrawn, withdrawing_rows
 
-TEXT_NAMES = ("text", "full_text")
 DECISION_ROWS = pa.schema(
     {
         "doc_id": pa.string(),
@@ -26,14 +27,14 @@ DECISION_ROWS = pa.schema(
         "text": pa.string(),
     }
 )
-DECISION_NAMES = {*ID_NAMES, *DATE_NAMES, *TEXT_NAMES, *DECISION_ROWS.names, "status"} - {"withdrawn"}
 _LONGEST_URL = 2000
 
 
 def clean_decisions(chunk: Chunk, dates: DateReader, limits: ReadingSettings, dates_needed: bool) -> Chunk:
     """The rows as DECISION_ROWS. A table with no date column holds texts whose metadata comes apart."""
-    essential, rest = Columns(chunk, dates), Columns(chunk, dates)
-    withdrawn = pc.invert(essential.distinct(["status"], flag, pa.bool_()).fill_null(True))
+    essential, rest = TypedColumns(chunk, dates), TypedColumns(chunk, dates)
+    withdrawn = withdrawing_rows(essential)
+    ignored = has_ignored_zeros(chunk, withdrawn)
     rows = {
         "doc_id": essential.ids().cast(pa.string()),
         "date_publ": rest.moments(["date_publ"]),
@@ -49,14 +50,15 @@ def clean_decisions(chunk: Chunk, dates: DateReader, limits: ReadingSettings, da
     if rest.has(DATE_NAMES) and dates_needed:
         rest.require(rows["adjudication_date"], "adjudication_date")
     elif dates_needed:
-        rest.require(rows["text"], "text and no adjudication_date")
+        empty = "no text and no adjudication_date"
+        rest.note(rows["text"].is_null(), f"{empty}; {HOW_TO_WITHDRAW}" if ignored else empty)
     # A withdrawal must take effect whatever else is wrong with its row.
     problems = {index: reason for index, reason in rest.problems.items() if not withdrawn[index].as_py()}
     table = pa.table(rows, schema=DECISION_ROWS)
-    return chunk.refined(table, problems | essential.problems)
+    return chunk.with_cleaned(table, problems | essential.problems, [nothing_withdrawn(chunk.file)] if ignored else [])
 
 
-def _texts(columns: Columns, limits: ReadingSettings) -> pa.Array:
+def _texts(columns: TypedColumns, limits: ReadingSettings) -> pa.Array:
     texts = columns.texts(TEXT_NAMES)
     sizes = pc.binary_length(texts)
     too_large = f"the text is larger than {limits.max_text_mb} MB (max_text_mb)"

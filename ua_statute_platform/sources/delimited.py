@@ -1,11 +1,12 @@
 """CSV and TSV. The header line gives the dialect; nothing is guessed from the data and no row is dropped unseen.
 
 Arrow parses a block that is well formed throughout. Any other goes row by row, so one bad row costs only itself.
+Neither Arrow's nor DuckDB's own handling of bad rows does that: after a quote that is not closed, Arrow takes the rest
+of the file for one cell, and DuckDB rejects it all.
 """
 
 import csv
-from codecs import BOM_UTF8
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
 from itertools import count
@@ -17,34 +18,21 @@ import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
 from ..errors import InputError
-from .chunks import CHUNK_BYTES, Chunk, Rejection, column_name
+from .chunks import CHUNK_BYTES, Chunk, Rejection
+from .columns import ColumnChoice
 from .files import MEGABYTE, InputFile
+from .headers import Header, find_header, split_line
+from .values import plain_id
 
-_SEPARATORS = "\t,;|"
-_HEADER_WITHIN_BYTES, _HEADER_WITHIN_LINES = 1 << 16, 30
 _QUOTE, _NEWLINE, _RETURN = b'"\n\r'
 
 
-@dataclass(frozen=True)
-class _Header:
-    line: int
-    end: int
-    separator: str
-    names: list[str]
-    places: dict[str, int]
-    """Of the wanted columns."""
-
-    def fits(self, cells: list[str]) -> bool:
-        """Empty columns at the end of the header, or of a row, do not count."""
-        return not any(self.names[len(cells) :]) and not any(map(str.strip, cells[len(self.names) :]))
-
-
-def read_delimited(file: InputFile, wanted: Collection[str], longest_row: int) -> Iterator[Chunk]:
-    header = _find_header(file, wanted)
-    if header is None:
-        yield Chunk(file.name, pa.table({}), np.arange(0))
-        return
+def read_delimited(file: InputFile, choice: ColumnChoice, longest_row: int) -> Iterator[Chunk]:
     csv.field_size_limit(max(longest_row, csv.field_size_limit()))
+    header = find_header(file, choice)
+    if not header.layout.read:
+        yield Chunk(file.name, pa.table({}), np.arange(0), unread=dict.fromkeys(header.layout.unread))
+        return
     with file.open() as stream:
         stream.read(header.end)
         reader = _Blocks(file.name, stream, header, longest_row, header.line + 1)
@@ -55,33 +43,16 @@ def read_delimited(file: InputFile, wanted: Collection[str], longest_row: int) -
                 return
 
 
-def _find_header(file: InputFile, wanted: Collection[str]) -> _Header | None:
-    """The first of the opening lines that names the most wanted columns, since a title may stand above it."""
-    with file.open() as stream:
-        start = stream.read(_HEADER_WITHIN_BYTES)
-    best, end = None, 0
-    for number, line in enumerate(start.splitlines(keepends=True)[:_HEADER_WITHIN_LINES], 1):
-        end += len(line)
-        for separator in _SEPARATORS:
-            names = [column_name(cell) for cell in _cells(line.removeprefix(BOM_UTF8), separator)]
-            places = {name: place for place, name in enumerate(names) if name in wanted}
-            if len(places) > (len(best.places) if best else 0):
-                best = _Header(number, end, separator, names, places)
-    if best and (twice := [name for name in best.places if best.names.count(name) > 1]):
-        raise InputError(f"{file.name} has two columns named {twice[0]}")
-    if not best and b"\0" in start:
-        raise InputError(f"{file.name} is in no format that is read: save it as CSV in UTF-8, JSON Lines or Parquet")
-    return best
-
-
 @dataclass
 class _Blocks:
     file: str
     stream: IO[bytes]
-    header: _Header
+    header: Header
     longest_row: int
     line: int
     """The number of the first line that is not parsed yet."""
+    last_id: str | None = None
+    """Of the last row, to which a stray line after it belongs."""
 
     def next_block(self) -> bytes:
         """Whole lines, up to one that leaves no quote open if there is one near."""
@@ -93,6 +64,7 @@ class _Blocks:
         return b"".join(pieces)
 
     def parse_at_once(self, block: bytes) -> Chunk | None:
+        """The block's rows, or None if any needs a closer look."""
         header = self.header
         letters = np.frombuffer(block if block.endswith(b"\n") else block + b"\n", np.uint8)
         quotes, newlines = np.flatnonzero(letters == _QUOTE), np.flatnonzero(letters == _NEWLINE)
@@ -101,11 +73,14 @@ class _Blocks:
         if len(quotes) % 2 or not beside_a_field[letters[np.concatenate([quotes[::2] - 1, quotes[1::2] + 1])]].all():
             return None
         last_lines = np.flatnonzero(np.searchsorted(quotes, newlines) % 2 == 0)
-        kept = [str(place) for place in header.places.values()]
+        first_lines = np.concatenate([[0], last_lines[:-1] + 1])
+        if any(header.row_start.match(block, end) for end in newlines[first_lines[first_lines < last_lines]].tolist()):
+            return None
+        kept = list(map(str, header.layout.places))
         try:
             rows = arrow_csv.read_csv(
                 pa.BufferReader(block),
-                arrow_csv.ReadOptions(column_names=list(map(str, range(len(header.names)))), block_size=len(letters)),
+                arrow_csv.ReadOptions(column_names=list(map(str, range(len(header.cells)))), block_size=len(letters)),
                 arrow_csv.ParseOptions(delimiter=header.separator, newlines_in_values=True),
                 arrow_csv.ConvertOptions(
                     column_types=dict.fromkeys(kept, pa.string()),
@@ -118,9 +93,12 @@ class _Blocks:
             return None
         if rows.num_rows != len(last_lines) or pc.any(reduce(pc.and_, map(_is_blank, rows.columns))).as_py():
             return None
-        first_lines = self.line + np.concatenate([[0], last_lines[:-1] + 1])
+        columns = dict(zip(header.layout.places, rows.columns, strict=True))
+        if header.id_place is not None:
+            self.last_id = columns[header.id_place][-1].as_py()
+        chunk = Chunk.from_columns(self.file, header.layout, columns, self.line + first_lines)
         self.line += len(newlines)
-        return Chunk(self.file, rows.rename_columns(list(header.places)), first_lines)
+        return chunk
 
     def parse_by_row(self, block: bytes) -> Chunk:
         header, lines = self.header, block.splitlines(keepends=True)
@@ -131,17 +109,17 @@ class _Blocks:
             if cells is None or any(map(str.strip, cells)):
                 if reason := self._fault(cells):
                     row = b"".join(lines[at : at + taken]).decode(errors="backslashreplace").rstrip("\r\n")
-                    rejected.append(Rejection(self.file, self.line + at, reason, row, self._likely_id(lines[at])))
+                    rejected.append(Rejection(self.file, self.line + at, reason, row, self._owner(lines[at])))
                 elif cells:
-                    rows.append(cells)
+                    rows.append(cells + [""] * (len(header.cells) - len(cells)))
                     numbers.append(self.line + at)
+                    self.last_id = None if header.id_place is None else cells[header.id_place]
             at += taken
         self.line += at
         columns = {
-            name: pa.array([cells[place] or None for cells in rows], pa.string())
-            for name, place in header.places.items()
+            place: pa.array([cells[place] or None for cells in rows], pa.string()) for place in header.layout.places
         }
-        return Chunk(self.file, pa.table(columns), np.array(numbers, np.int64), rejected)
+        return Chunk.from_columns(self.file, header.layout, columns, np.array(numbers, np.int64), rejected)
 
     def _row(self, lines: list[bytes], at: int) -> tuple[list[str] | None, int]:
         """The row that starts at this line, and how many lines it takes. More are read into `lines` as needed."""
@@ -156,36 +134,50 @@ class _Blocks:
 
         reader = csv.reader(from_here(), delimiter=self.header.separator, skipinitialspace=True, strict=True)
         try:
-            return next(reader), reader.line_num
+            cells = next(reader)
         except csv.Error:
             # A field may begin with a quoted word, as in `"Нива" ТОВ`, and yet not be a quoted field.
-            return (None if lines[at].count(_QUOTE) % 2 else _cells(lines[at], self.header.separator)), 1
+            return (None if lines[at].count(_QUOTE) % 2 else split_line(lines[at], self.header.separator)), 1
+        if reader.line_num > 1 and self._are_rows(lines[at : at + reader.line_num], self.line + at):
+            plain = lines[at].decode(errors="surrogateescape").rstrip("\r\n").split(self.header.separator)
+            return [cell[1:-1] if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell for cell in plain], 1
+        return cells, reader.line_num
+
+    def _are_rows(self, lines: list[bytes], number: int) -> bool:
+        """Whether lines that two quotes join are each a row, and the quotes stray ones. Without dates none can say."""
+        starts = [self.header.row_start.match(line) for line in lines if line.strip(b"\r\n")]
+        if self.header.date_place is not None:
+            return all(starts[:2])
+        id_lengths = [len(start[1]) for start in starts if start]
+        if all(starts) and max(id_lengths) - min(id_lengths) <= 1:
+            raise InputError(
+                f"{self.file}, line {number}: a quote opens here and closes {len(lines) - 1} lines on, "
+                "though each line looks like a row: put every text in quotes, and double the quotes inside it"
+            )
+        return False
 
     def _fault(self, cells: list[str] | None) -> str | None:
         if cells is None:
             return "a quote is not closed"
         if not self.header.fits(cells):
-            return f"{len(cells)} fields where the header has {len(self.header.names)}"
+            return f"{len(cells)} fields where the header has {len(self.header.cells)}"
         try:
-            "".join(cells[place] for place in self.header.places.values()).encode()
+            "".join(cells[place] for place in self.header.layout.places if place < len(cells)).encode()
         except UnicodeEncodeError:
-            return "not UTF-8: save the file as CSV in UTF-8"
+            return "holds a byte that is no part of a letter: save the file as CSV in UTF-8"
         return None
 
-    def _likely_id(self, line: bytes) -> str | None:
-        cells = _cells(line.decode(errors="replace").encode(), self.header.separator)
-        place = self.header.places.get("doc_id", 0)
-        return cells[place].strip()[:200] if place < len(cells) else None
+    def _owner(self, line: bytes) -> str | None:
+        """The id of the row that this line starts, else of the row before, whose text it continues."""
+        if start := self.header.row_start.match(line):
+            self.last_id = start[1].decode(errors="replace")
+        return self.last_id and plain_id(self.last_id)
 
     def _next_line(self) -> bytes:
         line = self.stream.readline(self.longest_row)
         if len(line) == self.longest_row:
             raise InputError(f"{self.file} has a line longer than {self.longest_row // MEGABYTE} MB (max_text_mb)")
         return line
-
-
-def _cells(line: bytes, separator: str) -> list[str]:
-    return next(csv.reader([line.decode(errors="surrogateescape")], delimiter=separator, skipinitialspace=True), [])
 
 
 def _is_blank(column: pa.ChunkedArray) -> pa.ChunkedArray:

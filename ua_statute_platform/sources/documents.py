@@ -1,22 +1,23 @@
 """One document's bytes to its text. The register serves RTF and HTML under the same names, so the bytes decide."""
 
-import logging
 import re
 
 from ..errors import InputError
 from ..extraction.readability import error_phrase
+from .decoding import decode
 from .pages import page_text
+from .pdf_documents import pdf_text
 from .rtf import rtf_text
+from .settings import ReadingSettings
+from .word_documents import docx_text
 
 _RTF = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?=\{\\rtf)")
 _HTML = re.compile(r"\s*<(?:[!?]|[a-z][a-z0-9]*[\s/>])", re.IGNORECASE)
+_PDF, _ZIP, _OLD_OFFICE = b"%PDF-", b"PK\3\4", b"\xd0\xcf\x11\xe0"
 _STRAY_NULS = 3
 """Real decisions have one here and there; a binary file has many."""
 _SITE_HEADER = "table#info"
 """What the register's site puts above a decision. Its category names cite articles that the court did not."""
-
-# Its warning about undecodable bytes names no file, and would land amid a command's own messages.
-logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 class ErrorPageError(InputError):
@@ -27,16 +28,15 @@ class ErrorPageError(InputError):
         self.phrase = phrase
 
 
-def decision_text(data: bytes) -> str:
-    """The text of a decision in RTF, HTML or plain text, with superscripts as Unicode (173²)."""
-    if start := _RTF.match(data):
-        text = rtf_text(data[start.end() :])
-    else:
-        text = decode(data)
-        if is_html(text):
-            text = page_text(text, without=_SITE_HEADER)
-        elif text.rstrip("\0").count("\0") > _STRAY_NULS:
-            raise InputError("not RTF, HTML or text")
+def decision_text(data: bytes, limits: ReadingSettings | None = None) -> str:
+    """The text of a decision in RTF, HTML, DOCX, PDF or plain text, with superscripts as Unicode (173²).
+
+    Raises InputError, with the cause, if the bytes hold no text or one of the register's error pages.
+
+    >>> decision_text("<p>ст. 173<sup>2</sup> КУпАП".encode("cp1251"))
+    'ст. 173² КУпАП'
+    """
+    text = document_text(data, limits or ReadingSettings())
     if phrase := error_phrase(text):
         raise ErrorPageError(phrase)
     if not text or text.isspace():
@@ -44,15 +44,23 @@ def decision_text(data: bytes) -> str:
     return text
 
 
-def decode(data: bytes) -> str:
-    from bs4.dammit import UnicodeDammit  # A tenth of a second that readers of tables need not pay.
-
-    return UnicodeDammit(data, user_encodings=["utf-8", "cp1251"]).unicode_markup or ""
+def document_text(data: bytes, limits: ReadingSettings) -> str:
+    """The text of any document, a decision or not."""
+    if start := _RTF.match(data):
+        return rtf_text(data[start.end() :])
+    if data.startswith(_PDF):
+        return pdf_text(data, limits)
+    if data.startswith(_ZIP):
+        return docx_text(data, limits)
+    if data.startswith(_OLD_OFFICE):
+        raise InputError("is in Word's old format, or has a password: save it as DOCX")
+    text = decode(data)
+    if _HTML.match(text):
+        return page_text(text, without=_SITE_HEADER)
+    if text.rstrip("\0").count("\0") > _STRAY_NULS:
+        raise InputError("not RTF, HTML, DOCX, PDF or text")
+    return text
 
 
 def is_rtf(data: bytes) -> bool:
     return bool(_RTF.match(data))
-
-
-def is_html(text: str) -> bool:
-    return bool(_HTML.match(text))

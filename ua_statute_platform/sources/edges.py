@@ -3,37 +3,35 @@
 import re
 from collections.abc import Callable
 from datetime import date
-from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..codes.catalogue import CODES
+from ..codes.catalogue import CODES, Edition
 from ..codes.names import find_edition
+from .article_numbers import article_number, written_article
 from .chunks import Chunk
+from .columns import ARTICLE_NAMES, CODE_NAMES, DATE_NAMES
 from .dates import DateReader
-from .statutes import article_number
-from .values import DATE_NAMES, ID_NAMES, Columns, flag, justice_kind, word
+from .values import TypedColumns, flag, justice_kind, word
+from .withdrawals import has_ignored_zeros, nothing_withdrawn
 
-CODE_NAMES, ARTICLE_NAMES = ("code", "law_number"), ("article", "law_article")
-EDGE_NAMES = {*ID_NAMES, *DATE_NAMES, *CODE_NAMES, *ARTICLE_NAMES, "edition", "cause_num", "justice_kind", "synthetic"}
 NAMES = pa.dictionary(pa.int32(), pa.string())
 
 _YEAR_IN_PATH = re.compile(r"year[_=-]?(\d{4})(?:/[^/]*|(?!\d)[^/]*)$", re.IGNORECASE)
-_article_number = lru_cache(maxsize=1 << 16)(article_number)
 
 
 def clean_edges(chunk: Chunk, dates: DateReader) -> Chunk:
     """The edges with their names as written. The date is null only where neither a column nor the path gives one."""
-    columns = Columns(chunk, dates)
+    columns = TypedColumns(chunk, dates)
     rows = {"doc_id": columns.ids(), "adjudication_date": columns.days(DATE_NAMES)}
     if columns.has(DATE_NAMES):
         columns.require(rows["adjudication_date"], "date")
     elif year := _YEAR_IN_PATH.search(chunk.file):
         rows["adjudication_date"] = pa.repeat(date(max(int(year[1]), 1), 1, 1), chunk.rows.num_rows)
     rows["code"] = columns.require(columns.distinct(CODE_NAMES, word, NAMES), "code")
-    rows["article"] = columns.require(columns.distinct(ARTICLE_NAMES, word, NAMES), "article")
+    rows["article"] = columns.require(columns.distinct(ARTICLE_NAMES, written_article, NAMES), "article")
     optional: dict[str, Callable[[], pa.Array]] = {
         "edition": lambda: columns.distinct(["edition"], word, NAMES),
         "cause_num": lambda: columns.strings(["cause_num"]),
@@ -41,7 +39,8 @@ def clean_edges(chunk: Chunk, dates: DateReader) -> Chunk:
         "synthetic": lambda: columns.distinct(["synthetic"], flag, pa.bool_()),
     }
     rows |= {name: read() for name, read in optional.items() if columns.has([name])}
-    return chunk.refined(pa.table(rows), columns.problems)
+    notices = [nothing_withdrawn(chunk.file)] if has_ignored_zeros(chunk) else []
+    return chunk.with_cleaned(pa.table(rows), columns.problems, notices)
 
 
 def resolve_codes(edges: pa.Table) -> pa.Table:
@@ -70,17 +69,38 @@ def resolve_codes(edges: pa.Table) -> pa.Table:
             [each.name if each else "" for row in by_period for each in row], places * len(changes) + periods
         )
         codes = _named([row[0].code if row[0] else name for name, row in zip(names, by_period, strict=True)], places)
-        written = articles.dictionary.to_pylist()
-        ukrainian = np.array([place in found for place in range(len(names))])[places]
-        articles = _named(
-            [*written, *map(_article_number, written)], articles.indices.to_numpy() + ukrainian * np.int32(len(written))
-        )
     if "edition" in edges.column_names:
         stated = pc.dictionary_encode(edges["edition"]).combine_chunks()
         places = pc.coalesce(pc.add(stated.indices, len(editions.dictionary)), editions.indices).to_numpy()
         editions = _named([*editions.dictionary.to_pylist(), *stated.dictionary.to_pylist()], places)
+    if found:
+        ukrainian = {row[0].code for row in found.values() if row[0]}
+        articles = _plain_articles(articles, codes, editions, ukrainian)
     rest = {name: edges[name] for name in edges.column_names}
     return pa.table(rest | {"code": codes, "article": articles, "edition": editions})
+
+
+def _plain_articles(
+    articles: pa.DictionaryArray, codes: pa.DictionaryArray, editions: pa.DictionaryArray, ukrainian: set[str]
+) -> pa.DictionaryArray:
+    """The articles of Ukrainian codes as `article_number` reads them, each spelling once for each edition."""
+    numberings: dict[Edition | None, int] = {None: 0}
+    edition_names, written = editions.dictionary.to_pylist(), articles.dictionary.to_pylist()
+    numbering_of = np.zeros((len(codes.dictionary), len(edition_names)), np.int8)
+    for place, name in enumerate(codes.dictionary.to_pylist()):
+        if name in ukrainian:
+            meant = (CODES[name].edition_named(each) or CODES[name].editions[-1] for each in edition_names)
+            numbering_of[place] = [numberings.setdefault(each, len(numberings)) for each in meant]
+    numbering = numbering_of.take(codes.indices.to_numpy() * np.int32(len(edition_names)) + editions.indices.to_numpy())
+    pairs = numbering * np.int32(len(written)) + articles.indices.to_numpy()
+    occurs = np.zeros(len(numberings) * len(written), bool)
+    occurs[pairs] = True
+    by_place = list(numberings)
+    distinct = [
+        (by_place[pair // len(written)], written[pair % len(written)]) for pair in np.flatnonzero(occurs).tolist()
+    ]
+    names = [article_number(article, edition) if edition else article for edition, article in distinct]
+    return _named(names, (np.cumsum(occurs, dtype=np.int32) - 1).take(pairs))
 
 
 def _named(names: list[str], places: np.ndarray) -> pa.DictionaryArray:

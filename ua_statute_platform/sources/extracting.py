@@ -11,7 +11,7 @@ from ..extraction.tables import CITATIONS
 from ..store.configuration import Settings
 from .inputs import Inputs
 from .reading import OnRejected, read_decisions
-from .settings import ReadingSettings
+from .settings import InputSettings
 
 _PIECE_BYTES = 4 << 20
 
@@ -20,7 +20,7 @@ def extract_in_batches(
     inputs: Inputs, settings: Mapping[str, Any] | None = None, on_rejected: OnRejected = None
 ) -> Iterator[Extracted]:
     """Citations, quality and unresolved phrases of a few megabytes of text at a time, in the files' order."""
-    decisions = read_decisions(inputs, Settings(settings).of(ReadingSettings), on_rejected)
+    decisions = read_decisions(inputs, Settings(settings).of(InputSettings), on_rejected)
     return parallel_map(extract_batch, _pieces(decisions))
 
 
@@ -38,9 +38,18 @@ def _pieces(chunks: Iterator[pa.Table]) -> Iterator[pa.Table]:
 
 
 def extract(inputs: Inputs, settings: Mapping[str, Any] | None = None, on_rejected: OnRejected = None) -> pa.Table:
-    """A row for each mention of a code's article in the given files, folders or tables.
+    """Extract the citations of any decisions, with no home.
 
-    A row that cannot be read is an InputError, unless `on_rejected` is there to be told of it.
+    Args:
+        inputs: A file, folder or zip, an Arrow or pandas table, or several of these.
+        settings: Settings by name, such as `{"columns": {"text": "content"}}`.
+        on_rejected: Told of each row that cannot be read. Without it, such a row is an InputError.
+
+    Returns:
+        The columns of `citations`, a row for each mention of a code's article.
+
+    >>> extract(pa.table({"doc_id": [7], "text": ["ч. 2 ст. 625 ЦК України"]}))["article"].to_pylist()
+    ['625']
     """
     batches = extract_in_batches(inputs, settings, on_rejected)
     return pa.concat_tables([CITATIONS.schema.empty_table(), *(batch.citations for batch in batches)])

@@ -23,6 +23,8 @@ DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, RuntimeErr
 
 @dataclass(frozen=True)
 class InputFile:
+    """A file on disk or in a zip, which can be opened more than once."""
+
     name: str
     """For messages: the path as given, then the member's name if it lies in a zip."""
     size: int
@@ -39,7 +41,12 @@ class InputFile:
         with _readable(self.name), self.opener() as stream:
             yield stream
 
+    def start(self, size: int) -> bytes:
+        with self.open() as stream:
+            return stream.read(size)
+
     def read(self, most_mb: int, setting: str) -> bytes:
+        """All the bytes. More than `most_mb` are an InputError that names the `setting`."""
         with self.open() as stream:
             data = b"".join(piece for _, piece in zip(range(most_mb + 1), _pieces(stream), strict=False))
         if len(data) > most_mb * MEGABYTE:

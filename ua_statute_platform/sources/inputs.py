@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain, groupby
 from pathlib import Path
 from typing import Any
@@ -14,15 +13,17 @@ import pyarrow as pa
 from ..errors import InputError
 from .acts import read_act
 from .chunks import Chunk
+from .columns import KNOWN_NAMES, ColumnChoice
 from .dates import DateReader
-from .decisions import DECISION_NAMES, TEXT_NAMES, clean_decisions
-from .edges import ARTICLE_NAMES, CODE_NAMES, EDGE_NAMES, clean_edges
+from .decisions import clean_decisions
+from .documents import document_text
+from .edges import clean_edges
 from .files import InputFile, files_under, unpack
-from .settings import ReadingSettings
-from .statutes import STATUTE_NAMES, clean_statutes, is_statute_table
-from .tabular import TABLE_SUFFIXES, read_in_memory, read_table
+from .settings import InputSettings, ReadingSettings
+from .statutes import clean_statutes
+from .table_kinds import TableKind, dropped_texts, missing_columns, table_kind
+from .tabular import TABLE_SUFFIXES, is_text_table, read_in_memory, read_table
 from .text_files import TEXT_SUFFIXES, read_text_files
-from .values import DATE_NAMES, ID_NAMES
 
 Inputs = Any
 """A path to a file, folder or zip; an Arrow or pandas table; or an iterable of these."""
@@ -30,8 +31,6 @@ Inputs = Any
 _DUMP_DICTIONARIES = {
     f"{name}.csv" for name in ("courts", "justice_kinds", "judgment_forms", "cause_categories", "instances", "regions")
 }
-_WANTED = DECISION_NAMES | EDGE_NAMES | STATUTE_NAMES
-_EXPECTED = "decisions have doc_id, adjudication_date and text; an edge list has decision_id, date, code and article"
 
 
 @dataclass(frozen=True)
@@ -73,7 +72,7 @@ class _InMemory:
 
 Rows = Decisions | Edges | Statutes
 Item = Rows | Skipped | UnreadableFile
-_Cleaners = dict[type[Rows], Callable[[Chunk, DateReader], Chunk]]
+_Cleaners = dict[TableKind, Callable[[Chunk, DateReader], Rows]]
 
 
 def read_inputs(
@@ -82,14 +81,21 @@ def read_inputs(
     advance: Callable[[float], None] = lambda size: None,
     *,
     dates_needed: bool = True,
+    ids_needed: bool = False,
 ) -> Generator[Item, None, None]:
-    """`advance` is told of the bytes on disk as they are read."""
+    """Each file's rows a chunk at a time, or why it was not read.
+
+    `advance` is told of the bytes on disk as they are read. With `ids_needed`, a document with no number in its name is
+    passed over even if it was given by name, as it is in a folder.
+    """
+    renamed = dict(limits.renamed_columns) if isinstance(limits, InputSettings) else {}
+    choice = ColumnChoice(KNOWN_NAMES, renamed, expects_texts=renamed.pop("", None) is None)
     cleaners: _Cleaners = {
-        Decisions: partial(clean_decisions, limits=limits, dates_needed=dates_needed),
-        Edges: clean_edges,
-        Statutes: clean_statutes,
+        "decisions": lambda chunk, dates: Decisions(clean_decisions(chunk, dates, limits, dates_needed)),
+        "edges": lambda chunk, dates: Edges(clean_edges(chunk, dates)),
+        "statutes": lambda chunk, dates: Statutes(clean_statutes(chunk, dates)),
     }
-    for is_text, group in groupby(_sources(inputs, limits, advance), _is_text_file):
+    for is_text, group in groupby(_sources(inputs, limits, advance), lambda source: _is_text_file(source, choice)):
         if is_text:
             yield from map(Decisions, read_text_files(group, limits))
             continue
@@ -98,7 +104,7 @@ def read_inputs(
                 yield source
                 continue
             try:
-                yield from _read(source, limits, cleaners)
+                yield from _read(source, choice, limits, cleaners, ids_needed)
             except InputError as error:
                 yield UnreadableFile(source.name, str(error))
             except (pa.ArrowException, OverflowError, UnicodeError) as error:
@@ -106,6 +112,7 @@ def read_inputs(
 
 
 def each_input(inputs: Inputs) -> Iterable[Any]:
+    """The paths and tables that were given, whether one or several."""
     single = isinstance(inputs, str | os.PathLike | pa.Table | pa.RecordBatch) or hasattr(inputs, "columns")
     return [inputs] if single else inputs
 
@@ -125,40 +132,39 @@ def _sources(inputs: Inputs, limits: ReadingSettings, advance: Callable[[float],
             yield UnreadableFile(str(given), str(error))
 
 
-def _is_text_file(source: object) -> bool:
-    """The register's ids are numbers. TXT and HTML under other names may be acts, so each is looked at alone."""
+def _is_text_file(source: object, choice: ColumnChoice) -> bool:
+    """The register's ids are numbers. Documents under other names may be acts, so each is looked at alone."""
     if not isinstance(source, InputFile):
         return False
     name = source.plain_name
-    return name.suffix == ".rtf" or (name.suffix in TEXT_SUFFIXES and name.stem.isdigit())
+    numbered = name.suffix in TEXT_SUFFIXES and name.stem.isdigit()
+    return name.suffix == ".rtf" or (numbered and not is_text_table(source, choice))
 
 
-def _read(source: InputFile | _InMemory, limits: ReadingSettings, cleaners: _Cleaners) -> Iterator[Item]:
+def _read(
+    source: InputFile | _InMemory, choice: ColumnChoice, limits: ReadingSettings, cleaners: _Cleaners, ids_needed: bool
+) -> Iterator[Item]:
     if not isinstance(source, InputFile):
-        return _read_rows(source, read_in_memory(source.table, source.name, _WANTED), cleaners)
+        return _read_rows(source, read_in_memory(source.table, source.name, choice), cleaners)
     suffix = source.plain_name.suffix
     if source.plain_name.name in _DUMP_DICTIONARIES and not source.named:
         return iter([])
-    if suffix in TEXT_SUFFIXES and not _is_table(source, limits):
-        return _read_document(source, limits)
+    if suffix in TEXT_SUFFIXES and not is_text_table(source, choice):
+        return _read_document(source, limits, any_name=source.named and not ids_needed)
     if suffix in TABLE_SUFFIXES | TEXT_SUFFIXES or source.named:
-        return _read_rows(source, read_table(source, _WANTED, limits), cleaners)
+        return _read_rows(source, read_table(source, choice, limits), cleaners)
     return iter([Skipped(source.name, f"{source.name} is not a table or a text")])
 
 
-def _is_table(file: InputFile, limits: ReadingSettings) -> bool:
-    """Spreadsheets save tab-separated tables as .txt."""
+def _read_document(file: InputFile, limits: ReadingSettings, any_name: bool) -> Iterator[Item]:
+    data = file.read(limits.max_text_mb, "max_text_mb")
     try:
-        return file.plain_name.suffix == ".txt" and bool(_kind(next(read_table(file, _WANTED, limits))))
+        text = document_text(data, limits)
     except InputError:
-        return False
-
-
-def _read_document(file: InputFile, limits: ReadingSettings) -> Iterator[Item]:
-    act = read_act(file.read(limits.max_text_mb, "max_text_mb"), file.name)
-    if act is not None:
+        text = ""  # It is no act. If it should be a decision, reading it as one gives the cause.
+    if (act := read_act(text, file.name)) is not None:
         yield Statutes(Chunk(file.name, act, np.zeros(act.num_rows, np.int64)))
-    elif file.named or any(map(str.isdigit, file.plain_name.stem)):
+    elif any_name or any(map(str.isdigit, file.plain_name.stem)):
         yield from map(Decisions, read_text_files([file], limits))
     else:
         yield Skipped(file.name, f"{file.name} is not named by a decision's id")
@@ -166,34 +172,18 @@ def _read_document(file: InputFile, limits: ReadingSettings) -> Iterator[Item]:
 
 def _read_rows(source: object, chunks: Iterator[Chunk], cleaners: _Cleaners) -> Iterator[Item]:
     first = next(chunks)
-    kind, dates = _kind(first), DateReader(first.file)
+    kind, dates = table_kind(first), DateReader(first.file)
     if kind is None:
         passing = isinstance(source, InputFile) and not source.named and not first.rejected
-        yield (Skipped if passing else UnreadableFile)(first.file, _why_not(source, first))
+        yield (Skipped if passing else UnreadableFile)(first.file, _why_of_no_kind(source, first))
         return
     for chunk in chain([first], chunks):
-        yield kind(cleaners[kind](chunk, dates))
+        if kind == "decisions" and (refusal := dropped_texts(chunk)):
+            raise InputError(refusal)
+        yield cleaners[kind](chunk, dates)
 
 
-def _kind(chunk: Chunk) -> type[Rows] | None:
-    columns = set(chunk.rows.column_names)
-    has_id, has_date, has_text, has_code, has_article = (
-        not columns.isdisjoint(names) for names in (ID_NAMES, DATE_NAMES, TEXT_NAMES, CODE_NAMES, ARTICLE_NAMES)
-    )
-    if is_statute_table(columns):
-        return Statutes
-    # An edge list may quote the words of each citation.
-    if has_text and ("doc_id" in columns or not (has_code and has_article)):
-        return Decisions if has_id else None
-    if has_code or has_article:
-        return Edges if has_id and has_code and has_article else None
-    return Decisions if "doc_id" in columns and (has_date or "status" in columns) else None
-
-
-def _why_not(source: object, first: Chunk) -> str:
+def _why_of_no_kind(source: object, first: Chunk) -> str:
     if isinstance(source, InputFile) and not source.size:
         return f"{first.file} is empty"
-    if first.rejected and not first.rows.num_rows:
-        return str(first.rejected[0])
-    found = f"only {', '.join(first.rows.column_names)}" if first.rows.num_columns else "none"
-    return f"{first.file} has {found} of the columns that are read\n({_EXPECTED})"
+    return str(first.rejected[0]) if first.rejected and not first.rows.num_rows else missing_columns(first)

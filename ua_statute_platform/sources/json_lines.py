@@ -3,8 +3,8 @@
 import json
 import re
 from codecs import BOM_UTF8
-from collections.abc import Collection, Iterator
-from functools import lru_cache, partial
+from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -13,19 +13,20 @@ import pyarrow as pa
 from pydantic_core import from_json
 
 from ..errors import InputError
-from .chunks import CHUNK_BYTES, Chunk, Rejection, column_name
+from .chunks import CHUNK_BYTES, Chunk, Rejection
+from .columns import ID_NAMES, TEXT_NAMES, ColumnChoice
 from .files import MEGABYTE, InputFile
+from .values import plain_id
 
 LARGEST_ARRAY_MB = 512
 _OPENS_A_DOCUMENT = re.compile(rb"\s*(\[\s*(\{|\]\s*$)|\{[ \t]*\r?\n\s*\")")
 _STRAY_ID = re.compile(rb'"(?:doc|decision)_id"\s*:\s*"?([^",}\s]+)')
-_plain_name = lru_cache(maxsize=1024)(column_name)
 
 Entry = tuple[int, int, dict[str, Any] | Rejection]
 """A line's number, its size, and what it holds."""
 
 
-def read_json_lines(file: InputFile, wanted: Collection[str], longest_row: int) -> Iterator[Chunk]:
+def read_json_lines(file: InputFile, choice: ColumnChoice, longest_row: int) -> Iterator[Chunk]:
     """A key is a column from the chunk in which it first occurs."""
     with file.open() as stream:
         whole = _OPENS_A_DOCUMENT.match(stream.read(4096).removeprefix(BOM_UTF8))
@@ -36,7 +37,7 @@ def read_json_lines(file: InputFile, wanted: Collection[str], longest_row: int) 
     filled = 0
     for line, size, entry in _document(file) if whole else _lines(file, longest_row):
         if filled > CHUNK_BYTES and (records or keys):
-            yield _chunk(file, records, lines, rejected, keys, wanted)
+            yield _chunk(file, records, lines, rejected, keys, choice)
             records, lines, rejected, filled = [], [], [], 0
         elif filled > CHUNK_BYTES:
             break
@@ -46,13 +47,14 @@ def read_json_lines(file: InputFile, wanted: Collection[str], longest_row: int) 
             lines.append(line)
         else:
             rejected.append(entry)
-    yield _chunk(file, records, lines, rejected, keys, wanted)
+    yield _chunk(file, records, lines, rejected, keys, choice)
 
 
 def _lines(file: InputFile, longest_row: int) -> Iterator[Entry]:
     with file.open() as stream:
         physical = iter(partial(stream.readline, longest_row), b"")
         first = next(physical, b"").removeprefix(BOM_UTF8)
+        doc_id = None
         # A file with old Mac line ends is all one line to `readline`.
         for number, line in enumerate(
             chain(first.splitlines() if len(first) < longest_row - 3 else [first], physical), 1
@@ -67,9 +69,11 @@ def _lines(file: InputFile, longest_row: int) -> Iterator[Entry]:
             except ValueError as error:
                 record, reason = None, "not valid JSON: " + str(error).replace("line 1 ", "")
             if isinstance(record, dict):
+                doc_id = None
                 yield number, len(line), record
             elif line.strip():
-                doc_id = stray[1].decode(errors="replace") if (stray := _STRAY_ID.search(line)) else None
+                # A record with a raw line break in its text goes on in lines that have no id.
+                doc_id = plain_id(stray[1].decode(errors="replace")) if (stray := _STRAY_ID.search(line)) else doc_id
                 row = line.decode(errors="backslashreplace").rstrip()
                 yield number, len(line), Rejection(file.name, number, reason, row, doc_id)
 
@@ -92,25 +96,42 @@ def _chunk(
     lines: list[int],
     rejected: list[Rejection],
     keys: set[str],
-    wanted: Collection[str],
+    choice: ColumnChoice,
 ) -> Chunk:
-    keys.update(key for key in set().union(*records) if _plain_name(key) in wanted)
+    keys.update(*records)
+    names = dict(zip(sorted(keys), choice.names(sorted(keys)), strict=True))
     columns: dict[str, list[Any]] = {}
-    for key in sorted(keys):
-        values = [record.get(key) for record in records]
-        if other_spelling := columns.get(_plain_name(key)):
-            values = [other if value is None else value for value, other in zip(values, other_spelling, strict=True)]
-        columns[_plain_name(key)] = values
+    for key, name in names.items():
+        if name:
+            values = [record.get(key) for record in records]
+            if other_spelling := columns.get(name):
+                values = [other if own is None else own for own, other in zip(values, other_spelling, strict=True)]
+            columns[name] = values
     nested: dict[int, str] = {}
     rows = pa.table({name: _column(name, values, nested) for name, values in columns.items()})
     numbers = np.array(lines, np.int64)
-    if not nested:
-        return Chunk(file.name, rows, numbers, rejected)
+    ids = next((columns[name] for name in ID_NAMES if name in columns), [None] * len(records))
     for index, reason in nested.items():
-        row = json.dumps(records[index], ensure_ascii=False)
-        rejected.append(Rejection(file.name, lines[index], reason, row, str(records[index].get("doc_id"))))
-    flat = np.delete(np.arange(len(records)), list(nested))
-    return Chunk(file.name, rows.take(flat), numbers[flat], rejected)
+        doc_id = None if ids[index] is None else plain_id(str(ids[index]))
+        rejected.append(
+            Rejection(file.name, lines[index], reason, json.dumps(records[index], ensure_ascii=False), doc_id)
+        )
+    if nested:
+        flat = np.delete(np.arange(len(records)), list(nested))
+        rows, numbers = rows.take(flat), numbers[flat]
+    return Chunk(file.name, rows, numbers, rejected, _unread(file.name, records, names, choice))
+
+
+def _unread(
+    file: str, records: list[dict[str, Any]], names: dict[str, str | None], choice: ColumnChoice
+) -> dict[str, pa.Array | None]:
+    """The keys that are not read, with their values in the records that have no key for a text."""
+    text_keys = {key for key, name in names.items() if name in TEXT_NAMES}
+    unread = [key for key, name in names.items() if not name]
+    textless = [record for record in records if text_keys.isdisjoint(record)] if unread else []
+    others = {name: key for key, name in names.items() if name and key not in text_keys}
+    inspected = choice.layout(file, [*others.values(), *unread]).inspected if textless else {}
+    return {key: _column(key, [each.get(key) for each in textless], {}) if key in inspected else None for key in unread}
 
 
 def _column(name: str, values: list[Any], nested: dict[int, str]) -> pa.Array:

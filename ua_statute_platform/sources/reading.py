@@ -1,5 +1,6 @@
 """Decisions and edge lists straight from their files, with no home."""
 
+import logging
 from collections.abc import Callable, Iterator
 
 import pyarrow as pa
@@ -20,7 +21,19 @@ _HELD = {Decisions: "decisions", Edges: "an edge list", Statutes: "statute texts
 def read_decisions(
     inputs: Inputs, settings: ReadingSettings | None = None, on_rejected: OnRejected = None
 ) -> Iterator[pa.Table]:
-    """The decisions that have a text and are not marked withdrawn, in the files' order, a few megabytes at a time."""
+    """Read the decisions that have a text, in the files' order, a few megabytes at a time.
+
+    Args:
+        inputs: A file, folder or zip, an Arrow or pandas table, or several of these.
+        settings: The limits; an `InputSettings` also names the files' columns.
+        on_rejected: Told of each row that cannot be read. Without it, such a row is an InputError.
+
+    Returns:
+        Tables with `doc_id`, `adjudication_date`, `text` and the register's other columns.
+
+    >>> next(read_decisions(pa.table({"ID": [7], "Date": ["23.01.24"], "Text": ["Суд"]})))["doc_id"].to_pylist()
+    ['7']
+    """
     texts = others = 0
     for chunk in _chunks(inputs, Decisions, settings or ReadingSettings(), on_rejected):
         wanted = pc.and_not(chunk.rows["text"].is_valid(), chunk.rows["withdrawn"])
@@ -29,7 +42,7 @@ def read_decisions(
         if rows.num_rows:
             yield rows.drop_columns("withdrawn")
     if others and not texts:
-        raise InputError(f"none of the {others} decisions has a text: it goes in a column named text or full_text")
+        raise InputError(f"none of the {others} decisions has a text: name its column with --column text=NAME")
 
 
 def stream_edges(
@@ -40,9 +53,15 @@ def stream_edges(
 
 
 def read_edges(inputs: Inputs, settings: ReadingSettings | None = None, on_rejected: OnRejected = None) -> pa.Table:
-    """All the edges, repeats included: doc_id, adjudication_date, code, article, edition, and what else the file has.
+    """Read whole edge lists, repeats included. The arguments are those of `read_decisions`.
 
-    `doc_id` is int64 if every id is an integer. The three names are dictionaries that all chunks share.
+    Returns:
+        `doc_id` (int64 if every id is an integer), `adjudication_date`, `code`, `article`, `edition`, and what else the
+        file has. The three names are dictionaries that all chunks share.
+
+    >>> edges = pa.table({"decision_id": [7], "year": [2024], "code": ["цк"], "article": ["ч. 2 ст. 625"]})
+    >>> read_edges(edges).select(["code", "edition", "article"]).to_pylist()
+    [{'code': 'ЦК', 'edition': '2003', 'article': '625'}]
     """
     parts = list(stream_edges(inputs, settings, on_rejected))
     parts = [part for part in parts if part.num_rows] or parts
@@ -62,6 +81,7 @@ def _chunks(
     inputs: Inputs, kind: type[Decisions | Edges], limits: ReadingSettings, on_rejected: OnRejected
 ) -> Iterator[Chunk]:
     passed_over: str | None = f"there is no file with {_HELD[kind]}"
+    told: set[str] = set()
     for item in read_inputs(inputs, limits, dates_needed=False):
         if isinstance(item, UnreadableFile):
             raise InputError(item.message)
@@ -74,6 +94,9 @@ def _chunks(
             if not on_rejected:
                 raise InputError(str(rejection))
             on_rejected(rejection)
+        for notice in set(item.chunk.notices) - told:
+            logging.getLogger(__name__).warning(notice)
+        told.update(item.chunk.notices)
         passed_over = None
         yield item.chunk
     if passed_over:

@@ -1,37 +1,29 @@
 """Tables of statute articles: `code`, `article`, `text`, and optionally `title` and the text's date."""
 
 import re
-from collections.abc import Collection
 from datetime import date
 from functools import cache
+from typing import Any
 
 import pyarrow as pa
 
 from ..codes.catalogue import CODES
 from ..codes.names import find_code, find_edition
-from .act_articles import NUMBER
+from .article_numbers import article_number, written_article
 from .chunks import Chunk
 from .dates import DateReader
 from .statute_rows import STATUTE_ROWS, last_day, validity
-from .superscripts import hyphenated
-from .values import Columns, word
+from .values import TypedColumns, word
 
-STATUTE_NAMES = {*STATUTE_ROWS.names, "rada_id"}
 _FINAL = "final"
-_ARTICLE = re.compile(rf"(?:ст(?:аття|\.)? ?)?({NUMBER})\.?", re.IGNORECASE)
 _LONGEST_TEXT = 64 << 20
 
 _Place = tuple[str, str, date | None, date | None]
 
 
-def is_statute_table(columns: Collection[str]) -> bool:
-    """By its plain column names. An edge list or a table of decisions has an id as well."""
-    return {"code", "article", "text"} <= set(columns) and {"doc_id", "decision_id"}.isdisjoint(columns)
-
-
 def clean_statutes(chunk: Chunk, dates: DateReader) -> Chunk:
     """The rows as STATUTE_ROWS. `edition` may hold the text's date, its month, `final`, or the name of an edition."""
-    columns = Columns(chunk, dates)
+    columns = TypedColumns(chunk, dates)
 
     def day_or_word(value: object) -> str:
         text = word(value).lower()
@@ -47,17 +39,20 @@ def clean_statutes(chunk: Chunk, dates: DateReader) -> Chunk:
         columns.days(["valid_to"]),
     )
     places = list(map(cache(_place), *(column.to_pylist() for column in given)))
-    rows = {name: [place[index] for place in places] for index, name in enumerate(STATUTE_ROWS.names[:4])}
-    rows["article"] = columns.require(columns.distinct(["article"], article_number, pa.string()), "article")
+    rows: dict[str, Any] = {
+        name: [place[index] for place in places] for index, name in enumerate(STATUTE_ROWS.names[:4])
+    }
+    written = columns.require(columns.distinct(["article"], written_article, pa.string()), "article")
+    rows["article"] = list(map(_number, written.to_pylist(), places))
     rows["title"] = columns.texts(["title"]).fill_null("")
     rows["text"] = columns.require(columns.strings(["text"], _LONGEST_TEXT), "text")
     table = pa.table(rows, STATUTE_ROWS).append_column("doc_id", pa.nulls(len(codes)))
-    return chunk.refined(table, columns.problems)
+    return chunk.with_cleaned(table, columns.problems)
 
 
-def article_number(value: object) -> str:
-    number = _ARTICLE.fullmatch(word(value))
-    return hyphenated(number[1]) if number else word(value)
+def _number(written: str | None, place: _Place) -> str | None:
+    code = CODES.get(place[0])
+    return written and article_number(written, code and code.edition_named(place[1]))
 
 
 def _place(name: str | None, written: str | None, first: date | None, last: date | None) -> _Place:

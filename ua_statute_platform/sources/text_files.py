@@ -1,7 +1,8 @@
-"""Decisions that come one to a file, as RTF, HTML or plain text, named by their id."""
+"""Decisions that come one to a file, as RTF, HTML, DOCX, PDF or plain text, named by their id."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -15,8 +16,8 @@ from .documents import decision_text
 from .files import MEGABYTE, InputFile
 from .settings import ReadingSettings
 
-TEXT_SUFFIXES = {".rtf", ".html", ".htm", ".txt"}
-_BYTES_A_TASK = 4 * MEGABYTE
+TEXT_SUFFIXES = {".rtf", ".html", ".htm", ".txt", ".docx", ".pdf"}
+_BYTES_PER_TASK = 4 * MEGABYTE
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class _Document:
 
 def read_text_files(files: Iterable[InputFile], limits: ReadingSettings) -> Iterator[Chunk]:
     """The texts as DECISION_ROWS with no metadata, converted on all cores."""
-    return parallel_map(_convert, _tasks(files, limits))
+    return parallel_map(partial(_convert, limits=limits), _tasks(files, limits))
 
 
 def _tasks(files: Iterable[InputFile], limits: ReadingSettings) -> Iterator[list[_Document]]:
@@ -39,14 +40,14 @@ def _tasks(files: Iterable[InputFile], limits: ReadingSettings) -> Iterator[list
         except InputError as error:
             task.append(_Document(file.name, b"", str(error).removeprefix(f"{file.name} ")))
         filled += len(task[-1].data)
-        if filled >= _BYTES_A_TASK:
+        if filled >= _BYTES_PER_TASK:
             yield task
             task, filled = [], 0
     if task:
         yield task
 
 
-def _convert(documents: list[_Document]) -> Chunk:
+def _convert(documents: list[_Document], limits: ReadingSettings) -> Chunk:
     rows, rejected = [], []
     for document in documents:
         name = PurePosixPath(document.name.replace("\\", "/"))
@@ -55,9 +56,10 @@ def _convert(documents: list[_Document]) -> Chunk:
             if document.fault:
                 raise InputError(document.fault)
             doc_id.encode()
-            rows.append(
-                {"doc_id": doc_id, "text": decision_text(document.data), "withdrawn": False, "synthetic": False}
-            )
-        except (InputError, UnicodeEncodeError) as error:
-            rejected.append(Rejection(document.name, None, str(error)))
+            text = decision_text(document.data, limits)
+            rows.append({"doc_id": doc_id, "text": text, "withdrawn": False, "synthetic": False})
+        except InputError as error:
+            rejected.append(Rejection(document.name, None, str(error), doc_id=doc_id.encode(errors="replace").decode()))
+        except UnicodeEncodeError:
+            rejected.append(Rejection(document.name, None, "its name is not UTF-8"))
     return Chunk("text files", pa.Table.from_pylist(rows, DECISION_ROWS), np.zeros(len(rows), np.int64), rejected)

@@ -1,5 +1,6 @@
 """Turning a chunk's columns into typed values, and noting each row whose value cannot be read."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -10,24 +11,34 @@ import pyarrow.compute as pc
 
 from ..errors import InputError
 from .chunks import Chunk
+from .columns import ID_NAMES
 from .dates import DateReader
 
-ID_NAMES = ("doc_id", "decision_id", "court_case_id", "id")
-DATE_NAMES = ("adjudication_date", "date", "decision_date", "year", "adj_year")
 LONGEST_NAME = 200
 _MISSING = {"", "nan", "nat", "na", "n/a", "#n/a", "<na>", "null", "none", "\\n", "-"}
 _FLAGS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
+_WHOLE_DECIMAL = r"^(\d+)(?:\.0+|,00?)$"
+"""What a spreadsheet makes of a whole number."""
+_GROUPED_DIGITS = "^[1-9]\\d{0,2}(?:(?:[ \xa0\u202f']\\d{3})+|(?:,\\d{3}){2,}|(?:\\.\\d{3}){2,})(?:[.,]00?)?$"
+_JUSTICE_KINDS = {
+    5: "правопоруш|правонаруш|адмінправ|купап|offen[cs]e",
+    1: "цивільн|гражданск|civil",
+    2: "кримінальн|уголовн|criminal",
+    3: "господарськ|хозяйствен|commercial|economic",
+    4: "адміністративн|административн|administrative",
+}
+"""The register's codes. Administrative offences come first, since their name includes that of kind 4."""
 
 
-class Columns:
+class TypedColumns:
     """A chunk's columns, each under the first of its names that the table has."""
 
     def __init__(self, chunk: Chunk, dates: DateReader) -> None:
-        self._chunk, self._dates = chunk, dates
+        self.chunk, self._dates = chunk, dates
         self.problems: dict[int, str] = {}
 
     def has(self, names: Sequence[str]) -> bool:
-        return any(name in self._chunk.rows.column_names for name in names)
+        return any(name in self.chunk.rows.column_names for name in names)
 
     def note(self, faulty: pa.Array, reason: str) -> None:
         for index in pc.indices_nonzero(faulty).to_pylist():
@@ -49,7 +60,7 @@ class Columns:
         if not _all_integers(text):
             rounded = pc.match_substring_regex(text, r"^\d[.,]\d+[eE]\+\d+$")
             self.note(rounded, f"{name} was rounded by a spreadsheet")
-            text = pc.replace_substring_regex(text, r"^(\d+)\.0+$", r"\1")
+            text = _plain_numbers(text)
             text = _nulled(text, pc.is_in(pc.ascii_lower(text), pa.array(sorted(_MISSING))))
             if not _all_integers(text):
                 return self.require(text, name)
@@ -68,7 +79,7 @@ class Columns:
         try:
             return values.cast(pa.string())
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
-            raise InputError(f"{self._chunk.file}: the column {name} holds {values.type}, not UTF-8 text") from error
+            raise InputError(f"{self.chunk.file}: the column {name} holds {values.type}, not UTF-8 text") from error
 
     def days(self, names: Sequence[str]) -> pa.Array:
         _, values = self._find(names)
@@ -91,7 +102,7 @@ class Columns:
         if pa.types.is_null(values.type):
             return pa.nulls(len(values), kind)
         if pa.types.is_nested(values.type):
-            raise InputError(f"{self._chunk.file}: the column {name} holds {values.type}, not one value a row")
+            raise InputError(f"{self.chunk.file}: the column {name} holds {values.type}, not one value a row")
         encoded = pc.dictionary_encode(values)
         written = encoded.dictionary.to_pylist()
         if survey:
@@ -115,7 +126,7 @@ class Columns:
         return pa.DictionaryArray.from_arrays(indices, merged.dictionary, safe=False)
 
     def _find(self, names: Sequence[str]) -> tuple[str, pa.Array]:
-        rows = self._chunk.rows
+        rows = self.chunk.rows
         present = [name for name in names if name in rows.column_names]
         if not present:
             return names[0], pa.nulls(rows.num_rows)
@@ -131,16 +142,16 @@ class Columns:
 
 
 def word(value: object) -> str:
-    """A name or a number as plain text; 625.0 is what a spreadsheet makes of 625."""
+    """A name or a number as plain text; 625.0 and 625,0 are what a spreadsheet makes of 625."""
     text = " ".join(unicodedata.normalize("NFC", str(value)).split())
     if len(text) > LONGEST_NAME:
         raise ValueError(f"is longer than {LONGEST_NAME} characters")
-    return text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text
+    return re.sub(_WHOLE_DECIMAL, r"\1", text)
 
 
 def whole_number(value: Any, most: int = 2**31 - 1) -> int:
     try:
-        number = float(value)
+        number = float(word(value) if isinstance(value, str) else value)
     except (ValueError, TypeError):
         number = -1.0
     if not number.is_integer() or not 0 <= number <= most:
@@ -149,13 +160,33 @@ def whole_number(value: Any, most: int = 2**31 - 1) -> int:
 
 
 def justice_kind(value: object) -> int:
-    return whole_number(value, 127)
+    """The register's code, from a number or from a word such as «Цивільне»."""
+    text = word(value).lower()
+    if not any(map(str.isalpha, text)) or isinstance(value, bool):
+        return whole_number(value, 127)
+    for code, stems in _JUSTICE_KINDS.items():
+        if re.search(stems, text):
+            return code
+    raise ValueError("is not a number, nor a kind of justice such as Цивільне")
+
+
+def plain_id(written: str) -> str:
+    """One id as `TypedColumns.ids` reads it."""
+    return str(_plain_numbers(pa.array([written.strip()]))[0])
 
 
 def flag(value: object) -> bool:
     if (text := word(value).lower()) in _FLAGS:
         return _FLAGS[text]
     return bool(whole_number(value, 1))
+
+
+def _plain_numbers(text: pa.Array) -> pa.Array:
+    """116075808 for «116075808,00» and «116 075 808»; any other text as it is."""
+    grouped = pc.match_substring_regex(text, _GROUPED_DIGITS)
+    if pc.any(grouped).as_py():
+        text = pc.if_else(grouped, pc.replace_substring_regex(text, r"[.,]00?$|\D", ""), text)
+    return pc.replace_substring_regex(text, _WHOLE_DECIMAL, r"\1")
 
 
 def _all_integers(text: pa.Array) -> bool:

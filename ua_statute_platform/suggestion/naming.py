@@ -9,7 +9,7 @@ from ..codes.names import find_edition
 from ..errors import InputError
 from ..extraction.citations import extract_citations
 from ..graph.articles import Article
-from ..sources.statutes import article_number
+from ..sources.article_numbers import article_number
 
 MAX_NAME_CHARACTERS = 300
 
