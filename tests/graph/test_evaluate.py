@@ -1,6 +1,7 @@
 import json
 from collections import Counter
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
@@ -51,6 +52,10 @@ def test_a_sample_limits_what_is_scored():
     assert (rows["degree"]["decisions"], rows["blend"]["decisions"]) == (30, 12)
 
 
+FEW_ROWS = edge_table(random_rows(0, decisions=40))
+ONE_CASE = FEW_ROWS.append_column("cause_num", pa.repeat("1/20", len(FEW_ROWS)))
+
+
 @pytest.mark.parametrize(
     ("edges", "arguments", "message"),
     [
@@ -63,7 +68,7 @@ def test_a_sample_limits_what_is_scored():
         (EDGES, ("paper-fixed", None, FEW), "in 2012 and 2024"),
         (EDGES, ("strict", None, {"min_cited": 9, "max_cited": 3}), "greater than max_cited"),
         (EDGES.drop_columns("adjudication_date"), ("forward", None, FEW), "needs a date"),
-        (EDGES.append_column("cause_num", [["1/20"] * len(EDGES)]), ("strict", None, FEW), "too few cases"),
+        (ONE_CASE, ("strict", None, {"min_citations": 1}), "too few cases"),
     ],
 )
 def test_what_cannot_be_evaluated_says_why(edges, arguments, message):

@@ -84,7 +84,7 @@ def test_two_distant_years_of_edges_without_the_reference_years(store):
 
 
 def test_years_that_are_each_one_case_cannot_be_split_and_say_so(store):
-    rows = pa.concat_tables(edges(CORPUS, [2015, 2020]))
+    rows = pa.concat_tables(edges(replace(CORPUS, decisions=38), [2015, 2020]))
     ingest(rows.drop_columns("cause_num").append_column("cause_num", pa.repeat("1/1", len(rows))), store.home.root)
     build(store, *ASSETS, **SETTINGS)
     assert "note" in store.summary("staleness")

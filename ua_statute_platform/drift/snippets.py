@@ -6,6 +6,7 @@ import duckdb
 import pyarrow as pa
 
 from ..extraction.masking import mask_citations
+from ..graph.cases import case_numbers
 from .settings import SnippetSettings
 
 DECISIONS_PER_READ = 3000
@@ -20,9 +21,10 @@ WITH mentions AS NOT MATERIALIZED (
     SELECT code, edition, article, count(DISTINCT doc_id) AS decisions FROM mentions
     GROUP BY ALL ORDER BY decisions DESC, code, edition, article LIMIT $articles
 ), drawn AS (
-    SELECT *, md5_number_lower(
-        concat_ws('|', $year, code, edition, article, coalesce(nullif(trim(cause_num), ''), '#' || doc_id))
-    ) AS draw
+    SELECT *, md5_number_lower(concat_ws(
+        '|', $year, code, edition, article,
+        if(cause_num IS NULL OR list_contains($placeholders::VARCHAR[], cause_num), '#' || doc_id, trim(cause_num))
+    )) AS draw
     FROM mentions JOIN most_cited USING (code, edition, article) JOIN drift_decisions USING (doc_id)
 ), cases AS (
     SELECT code, edition, article, draw, min((md5_number_lower(doc_id), doc_id, start)) AS chosen FROM drawn
@@ -45,7 +47,14 @@ def sample_citations(
     citations.create_view("drift_citations")
     decisions.select("doc_id, cause_num").create_view("drift_decisions")
     sizes = {"articles": settings.drift_articles, "snippets": settings.drift_snippets, "oversampling": OVERSAMPLING}
-    return sql.sql(SAMPLE, params={"year": year, **sizes}).to_arrow_table()
+    return sql.sql(SAMPLE, params={"year": year, "placeholders": _placeholders(sql), **sizes}).to_arrow_table()
+
+
+def _placeholders(sql: duckdb.DuckDBPyConnection) -> list[str]:
+    """The cells that name no case, judged among the citing decisions, as the snapshot judges them."""
+    citing = sql.sql("SELECT cause_num FROM drift_decisions SEMI JOIN drift_citations USING (doc_id)")
+    cells = citing.to_arrow_table()["cause_num"].combine_chunks()
+    return list(cells.filter(case_numbers(cells).is_null()).drop_null().unique().to_pylist())
 
 
 def cut_snippets(sample: pa.Table, read_texts: Callable[[list[str]], pa.Table], settings: SnippetSettings) -> list[str]:

@@ -10,6 +10,7 @@ from scipy.sparse import coo_array
 
 from ..codes.catalogue import CONSTITUTION
 from .articles import Article, articles_of, positions
+from .cases import case_numbers
 from .graph import Graph
 from .hashing import stable_hashes
 
@@ -82,11 +83,10 @@ def _optional(decisions: pa.Table, name: str, kind: pa.DataType) -> pa.Array:
     return decisions[name].cast(kind).combine_chunks() if present else pa.nulls(len(decisions), kind)
 
 
-def _cases(case_numbers: pa.Array, ids: pa.Array) -> NDArray[np.uint64]:
-    case_numbers = pc.utf8_trim_whitespace(case_numbers.fill_null(""))
+def _cases(cells: pa.Array, ids: pa.Array) -> NDArray[np.uint64]:
+    numbers = case_numbers(cells)
     # Another seed for ids, so that decision 17 does not join the case numbered 17.
-    numbered = pc.binary_length(case_numbers).to_numpy() > 0
-    return np.where(numbered, stable_hashes(case_numbers), stable_hashes(ids, seed=1))
+    return np.where(np.asarray(numbers.is_valid()), stable_hashes(numbers.fill_null("")), stable_hashes(ids, seed=1))
 
 
 def _id_order(ids: pa.ChunkedArray) -> NDArray[np.uint64]:
