@@ -10,6 +10,7 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -19,21 +20,19 @@ from numpy.typing import NDArray
 from ua_statute_platform.codes.catalogue import CODES, CONSTITUTION
 from ua_statute_platform.evaluation.intervals import estimate_mean, interval, resample_mean
 from ua_statute_platform.evaluation.queries import as_query
-from ua_statute_platform.evaluation.scoring import rank_cited
-from ua_statute_platform.evaluation.text_yearly import phrase_scores
+from ua_statute_platform.evaluation.scoring import rank_from_texts
 from ua_statute_platform.graph.edges import graph_from_edges
 from ua_statute_platform.graph.graph import Graph
 from ua_statute_platform.intake.article_texts import ArticleTexts
 from ua_statute_platform.intake.ingesting import ingest
 from ua_statute_platform.orchestration.running import run
-from ua_statute_platform.ranking.dense import Dense
-from ua_statute_platform.ranking.lexical import PaperBm25
-from ua_statute_platform.ranking.settings import TextSettings
-from ua_statute_platform.ranking.wordings import Wordings, articles_in_force
+from ua_statute_platform.ranking.catalogue import text_ranker_class
+from ua_statute_platform.ranking.ranker import Training
+from ua_statute_platform.ranking.settings import TextRankerSettings
+from ua_statute_platform.ranking.text_ranker import DecisionTexts, TextTraining
+from ua_statute_platform.ranking.wordings import Statutes, articles_in_force
 from ua_statute_platform.store.home import Home
 from ua_statute_platform.store.store import Store
-from ua_statute_platform.text.encoder import Encoder
-from ua_statute_platform.text.settings import EmbeddingSettings
 
 from .measuring import reference_data
 
@@ -65,10 +64,9 @@ def real_decisions(held: ArticleTexts) -> tuple[Graph, dict[str, str]]:
 
 
 def reciprocal_ranks(
-    held: ArticleTexts, graph: Graph, queries: Mapping[str, str], encoder: Encoder, dense: list[str]
+    held: ArticleTexts, graph: Graph, queries: Mapping[str, str], cache: Path, dense: list[str]
 ) -> Iterator[tuple[str, str, list[str], NDArray[np.float64]]]:
     """Year by year: the rivals, the ranker, each prediction's decision and its reciprocal rank."""
-    settings = TextSettings()
     for year in np.unique(graph.years).tolist():
         span, decisions = (date(year, 1, 1), date(year, 12, 31)), graph.take(graph.years == year)
         own = {decisions.articles[place] for place in decisions.cited}
@@ -76,15 +74,13 @@ def reciprocal_ranks(
         ids = decisions.ids.cast(pa.string()).to_pylist()
         texts = [queries[doc_id] for doc_id in ids]
         for rivals, articles in zip(RIVALS, (everything, sorted({*everything} & {*graph.articles})), strict=True):
-            scored, wordings = decisions.with_vocabulary(articles), Wordings.during(held, articles, *span)
-            scores = {
-                "bm25_paper": PaperBm25(wordings).score(texts, scored.dates),
-                "bm25": phrase_scores(held, scored, texts, *span),
-            }
-            if rivals in dense:
-                scores["dense"] = Dense(wordings, encoder, settings.dense_passages).score(texts, scored.dates)
-            for ranker, rows in scores.items():
-                yield rivals, ranker, np.repeat(ids, scored.sizes).tolist(), rank_cited(rows, scored).reciprocal()
+            scored = DecisionTexts.of(decisions.with_vocabulary(articles), texts)
+            none = scored.take(np.zeros(len(scored), bool))
+            statutes, no_citations = Statutes(held, articles, *span), partial(Training.of, none.graph)
+            training = TextTraining(statutes, none, none, no_citations, TextRankerSettings(), cache)
+            for name in ("bm25_paper", "bm25", *(["dense"] if rivals in dense else [])):
+                ranks = rank_from_texts(training.fitted(text_ranker_class(name)), scored)
+                yield rivals, name, np.repeat(ids, scored.graph.sizes).tolist(), ranks.reciprocal()
 
 
 def is_held_out(doc_id: str) -> bool:
@@ -99,8 +95,8 @@ def main() -> None:
     owners: dict[tuple[str, str], list[str]] = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
         held = real_articles(Path(folder, "home"))
-        encoder = Encoder.from_settings(EmbeddingSettings(), Path(folder, "cache"))
-        for rivals, ranker, ids, reciprocal in reciprocal_ranks(held, *real_decisions(held), encoder, dense):
+        cache = Path(folder, "cache")
+        for rivals, ranker, ids, reciprocal in reciprocal_ranks(held, *real_decisions(held), cache, dense):
             values[rivals, ranker] += reciprocal.tolist()
             owners[rivals, ranker] += ids
     for (rivals, ranker), ids in owners.items():

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cosine
 
 from ua_statute_platform.drift.findings import find_drift
-from ua_statute_platform.drift.permutation import Samples, holm, permute_articles, permute_group
+from ua_statute_platform.drift.permutation import Samples, permute_articles, permute_group
+from ua_statute_platform.evaluation.intervals import holm
 
 DIMENSIONS = 16
 

@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.graph.plain import above_and_tied, graph_of, ranks_by_weights
-from ua_statute_platform.evaluation import scoring
-from ua_statute_platform.evaluation.scoring import rank_cited, rank_hidden
+from ua_statute_platform.evaluation.scoring import rank_hidden
 from ua_statute_platform.ranking import kernel
 from ua_statute_platform.ranking.kernel import rank_by_prior, rank_by_weights
+from ua_statute_platform.ranking.ranks import rank_cited
 
 WEIGHTS = {
     "whole numbers, so many ties": lambda random, shape: random.poisson(0.4, shape).astype(float),
@@ -81,7 +81,7 @@ def test_scores_that_ignore_the_context_rank_as_a_plain_loop(seed, articles):
 
 @pytest.mark.parametrize("as_published", [False, True])
 def test_any_ranker_is_ranked_as_a_linear_one(as_published, monkeypatch):
-    monkeypatch.setattr(scoring, "BATCH_SCORES", 300)
+    monkeypatch.setattr("ua_statute_platform.ranking.ranks.SCORES_PER_BATCH", 300)
     random = np.random.default_rng(1)
     weights, sets = random.poisson(0.5, (30, 30)).astype(float), some_sets(random, 30)
 

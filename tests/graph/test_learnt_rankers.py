@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from tests.graph.plain import edge_table, random_rows
-from ua_statute_platform.evaluation import running
+from ua_statute_platform.evaluation import running, scoring
 from ua_statute_platform.evaluation.edge_list import evaluate
 from ua_statute_platform.evaluation.protocols import FORWARD, PAPER_SPLIT, STRICT
 from ua_statute_platform.evaluation.scoring import rank_hidden
@@ -14,7 +14,7 @@ from ua_statute_platform.graph.edges import graph_from_edges
 from ua_statute_platform.ranking.blend.neighbours import NEAREST, TIME_SCALE, Neighbours
 from ua_statute_platform.ranking.blend.network import Network
 from ua_statute_platform.ranking.blend.ranker import Blend
-from ua_statute_platform.ranking.catalogue import BUILT_IN
+from ua_statute_platform.ranking.catalogue import GRAPH_RANKERS
 from ua_statute_platform.ranking.ease import Ease, ease_weights
 from ua_statute_platform.ranking.ranker import Training
 
@@ -46,9 +46,9 @@ def test_changing_the_scored_decisions_changes_no_fitted_model(protocol, monkeyp
             models[type(ranker).__name__] = pickle.dumps(ranker)
             return rank_hidden(ranker, *arguments)
 
-        monkeypatch.setattr(running, "rank_hidden", recording)
-        running.run_protocol(snapshot, replace(protocol, splits=lambda _: [split]), list(BUILT_IN), SETTINGS)
-        assert len(models) == len(BUILT_IN)
+        monkeypatch.setattr(scoring, "rank_hidden", recording)
+        running.run_protocol(snapshot, replace(protocol, splits=lambda _: [split]), list(GRAPH_RANKERS), SETTINGS)
+        assert len(models) == len(GRAPH_RANKERS)
         return models
 
     def citing_otherwise(which):

@@ -4,8 +4,8 @@ import pytest
 from tests.graph.plain import edge_table, random_rows
 from ua_statute_platform.evaluation.intervals import estimate_mean, paired_difference
 from ua_statute_platform.evaluation.metrics import article_table, metric_table, prediction_units, standard_breakdowns
-from ua_statute_platform.evaluation.ranks import Ranks
 from ua_statute_platform.graph.edges import graph_from_edges
+from ua_statute_platform.ranking.ranks import Ranks
 
 
 def test_tied_ranks_are_worth_their_mean_over_every_order():

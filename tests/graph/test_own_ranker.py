@@ -105,3 +105,75 @@ def test_editing_a_ranker_makes_its_results_out_of_date(example, store):
     example.write_text(EXAMPLE.replace("return contexts", "return -contexts"), "utf-8")
     assert built() == {"evaluation_metrics": [2020, 2021]}
     assert store.summary("evaluation_metrics", 2020)["strict/recent:RecentPairs/mrr"] < before
+
+
+FAULTY = """\
+import os, sys
+import numpy as np
+{top}
+
+class Mine:
+    def __init__(self):
+        {init}
+
+    def fit(self, training):
+        {fit}
+
+    def score(self, contexts):
+        {score}
+        return contexts.matrix().toarray()
+"""
+LINES = {"top": 3, "init": 7, "fit": 10, "score": 13}
+
+
+def rewrite(file, **statements):
+    file.write_text(FAULTY.format(**dict.fromkeys(LINES, "pass") | statements), "utf-8")
+
+
+@pytest.mark.parametrize("place", LINES)
+@pytest.mark.parametrize(
+    ("statement", "cause"),
+    [
+        ("1 / 0", "ZeroDivisionError: division by zero"),
+        ("sys.exit(0)", "it called sys.exit(0)"),
+        ("np.linalg.inv(np.zeros((2, 2)))", "LinAlgError: Singular matrix"),
+        ("import no_such_library", "ModuleNotFoundError: No module named 'no_such_library'"),
+        ("1 +* 2", "SyntaxError: invalid syntax"),
+    ],
+)
+def test_a_failing_ranker_is_named_with_its_file_and_line(example, place, statement, cause):
+    rewrite(example, **{place: statement})
+    with pytest.raises(InputError) as raised:
+        mrr("strict", "recent:Mine")
+    assert re.fullmatch(rf"ranker recent:Mine .* at .*recent.py, line {LINES[place]}\b.*", str(raised.value))
+    assert str(raised.value).endswith(cause)
+
+
+def test_a_failure_outside_the_ranker_s_lines_points_at_its_class(example):
+    rewrite(example, init="pass\n    def __init__(self, depth): pass")
+    with pytest.raises(InputError, match=r"recent:Mine failed at .*recent.py, line 5: TypeError.*depth"):
+        mrr("strict", "recent:Mine")
+
+
+def test_a_failure_in_the_user_s_other_file_points_there(example):
+    example.with_name("recent_parts.py").write_text("def fail():\n    raise KeyError(7)\n", "utf-8")
+    rewrite(example, fit="import recent_parts; recent_parts.fail()")
+    with pytest.raises(InputError, match=r"recent_parts.py, line 2, in fail: KeyError: 7"):
+        mrr("strict", "recent:Mine")
+
+
+@pytest.mark.parametrize(("asset", "setting"), [("evaluation_metrics", "rankers"), ("staleness", "study_rankers")])
+def test_a_failing_ranker_is_named_by_each_asset_that_runs_it(example, store, asset, setting):
+    rewrite(example, fit="len(training.decisions)" if asset == "staleness" else "sys.exit('no')")
+    ingest(EDGES, store.home)
+    with pytest.raises(InputError, match=r"recent:Mine failed at .*recent.py, line 10, in fit"):
+        build(store, asset, min_citations=4, **{setting: "recent:Mine"})
+
+
+def test_what_a_ranker_prints_goes_to_standard_error(example, capfd):
+    rewrite(example, **dict.fromkeys(LINES, "print('noise'); os.write(1, b'raw noise')"))
+    mrr("strict", "recent:Mine")
+    print("results")
+    out, err = capfd.readouterr()
+    assert out == "results\n"
+    assert err.count("raw noise") == err.count("noise\n") == 1 + 3 * 5

@@ -3,7 +3,9 @@ import random
 import unicodedata
 import zlib
 from collections import Counter
+from dataclasses import replace
 from datetime import date
+from types import SimpleNamespace
 
 import numpy as np
 import pyarrow as pa
@@ -12,12 +14,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.driving import build
+from tests.graph.plain import graph_of
 from ua_statute_platform.evaluation.queries import as_query
 from ua_statute_platform.graph.articles import Article
 from ua_statute_platform.intake.article_texts import ArticleTexts
 from ua_statute_platform.intake.ingesting import ingest
 from ua_statute_platform.ranking.dense import PASSAGE_WORDS, passages
-from ua_statute_platform.ranking.lexical import PaperBm25, PhraseBm25
+from ua_statute_platform.ranking.lexical import PaperBm25, PhraseIndex
+from ua_statute_platform.ranking.text_ranker import DecisionTexts
 from ua_statute_platform.ranking.wordings import COVERAGE, Wordings
 from ua_statute_platform.text.ukrainian import lemmas, read_lemmas
 
@@ -29,6 +33,12 @@ def wordings(texts, articles=None):
     articles = articles or [Article("ЦК", "2003", str(100 * (place + 1))) for place in range(len(texts))]
     rows = np.arange(len(texts), dtype=np.int32)[None]
     return Wordings(articles, texts, DAY, rows, np.zeros_like(rows))
+
+
+def paper_scores(held, texts, days):
+    ranker = PaperBm25()
+    ranker.fit(SimpleNamespace(statutes=SimpleNamespace(wordings=held)))
+    return ranker.score(DecisionTexts.of(replace(graph_of([[0]] * len(texts), 1), dates=days), texts))
 
 
 @pytest.mark.parametrize(
@@ -80,7 +90,7 @@ def test_phrase_bm25_and_the_sharing_out_equal_plain_loops(seed):
     claims = (weights > 0) * weights.sum(axis=0) ** 2
     shared = (weights * claims / np.maximum(claims.sum(axis=1, keepdims=True), 1e-30)).sum(axis=0)
 
-    ranker = PhraseBm25(wordings(texts))
+    ranker = PhraseIndex(wordings(texts))
     assert ranker.plain(ranker.queries([query]), DAY)[0] == pytest.approx(weights.sum(axis=0), rel=1e-4)
     assert ranker.score([query], DAY)[0] == pytest.approx(shared / (shared.max() or 1), abs=1e-5)
 
@@ -89,7 +99,7 @@ def test_of_twin_articles_the_one_whose_code_matches_wins_and_lifts_its_neighbou
     twin, own = "судові витрати покладаються пропорційно", "розірвання шлюбу подружжя"
     numbers = [("ГПК", "129"), ("ЦПК", "141"), ("ЦПК", "300"), ("ЦПК", "301"), ("ЦПК", "400")]
     articles = [Article(code, "2017", number) for code, number in numbers]
-    ranker = PhraseBm25(wordings([twin, twin, own, "інше", "інше"], articles))
+    ranker = PhraseIndex(wordings([twin, twin, own, "інше", "інше"], articles))
     commercial, civil, _, neighbour, far = ranker.score([f"{twin}. {own}"], DAY)[0]
     assert civil > commercial > 0
     assert neighbour > far
@@ -97,8 +107,8 @@ def test_of_twin_articles_the_one_whose_code_matches_wins_and_lifts_its_neighbou
 
 
 def test_the_papers_query_is_its_first_500_tokens_each_once_and_unstemmed():
-    ranker = PaperBm25(wordings(["борг", "позов", "боргу"]))
-    once, repeated = ranker.score(["Борг", "борг і " * 500 + "позов"], DAY.repeat(2))
+    held = wordings(["борг", "позов", "боргу"])
+    once, repeated = paper_scores(held, ["Борг", "борг і " * 500 + "позов"], DAY.repeat(2))
     assert once.tolist() == repeated.tolist()
     assert (once > 0).tolist() == [True, False, False]
 
@@ -110,7 +120,7 @@ def test_a_decision_meets_the_wording_of_its_day(store):
     articles = [Article("ЦК", "2003", "625"), Article("ЦК", "2003", "626")]
     held = Wordings.during(ArticleTexts(store), articles, date(2020, 1, 1), date(2020, 12, 31))
     days = np.array(["2020-01-31", "2020-06-30", "2020-07-01"], "datetime64[D]")
-    assert (PaperBm25(held).score(["новий"] * 3, days) > 0).tolist() == [[False, False], [False, False], [True, False]]
+    assert (paper_scores(held, ["новий"] * 3, days) > 0).tolist() == [[False, False], [False, False], [True, False]]
     covered = [[COVERAGE[each] for each in row] for row in held.coverage[held.periods(days)]]
     assert covered == [["nearest", "none"], ["in_force", "none"], ["in_force", "none"]]
 

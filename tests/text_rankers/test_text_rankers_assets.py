@@ -1,16 +1,22 @@
 import random
 import re
+import subprocess
+import sys
 
+import numpy as np
 import pyarrow as pa
 import pytest
 
 from tests.drift.conftest import tiny_model  # noqa: F401
 from tests.driving import build
 from ua_statute_platform.errors import InputError
+from ua_statute_platform.evaluation import text_yearly
 from ua_statute_platform.evaluation.queries import as_query
 from ua_statute_platform.evaluation.tables import TEXT_METRICS
 from ua_statute_platform.extraction.citations import extract_citations
 from ua_statute_platform.intake.ingesting import ingest
+from ua_statute_platform.ranking.text_ranker import TextRanker
+from ua_statute_platform.store.configuration import load_settings
 from ua_statute_platform.suggestion.similar_store import load_similar
 from ua_statute_platform.suggestion.suggesting import suggest
 from ua_statute_platform.synthetic.corpus import Corpus
@@ -109,3 +115,38 @@ def test_a_draft_without_citations_gets_those_of_similar_decisions(store):
     assert (first["code"], first["article"]) in cited
     assert str(row["doc_id"]) in first["because"]
     assert load_similar(store).suggest("lorem \ud800") == []
+
+
+@pytest.mark.parametrize("reads_citations", [False, True])
+def test_a_new_ranker_needs_only_its_class_and_is_shown_no_answer(store, monkeypatch, reads_citations):
+    shown = []
+
+    class Peeking(TextRanker):
+        learns = True
+
+        def fit(self, training):
+            parts = training.examples.graph, training.validation.graph, training.citations().decisions
+            self.cases = np.concatenate([part.cases for part in parts])
+            assert all(training.examples.texts)
+
+        def score(self, queries):
+            assert not np.isin(queries.graph.cases, self.cases).any()
+            shown.append(len(queries.graph.cited))
+            return queries.graph.matrix().toarray()
+
+    Peeking.reads_citations = reads_citations
+    monkeypatch.setattr(text_yearly, "text_ranker_class", lambda name: Peeking)
+    found = summary(filled(store, statutes=False), text_rankers="bm25")
+    assert found["strict/bm25/mrr"] < 0.1
+    assert any(shown) == reads_citations
+
+
+def test_loading_settings_checks_rankers_without_importing_them():
+    code = """
+import sys
+from ua_statute_platform.store.configuration import load_settings
+load_settings(overrides={"text_rankers": "dense", "study_rankers": "ease", "blend_sample": 5})
+sys.exit("numba" in sys.modules)"""
+    subprocess.run([sys.executable, "-c", code], check=True)
+    with pytest.raises(InputError, match=r"text_rankers.*choose from bm25,"):
+        load_settings(overrides={"text_rankers": "bm26"})

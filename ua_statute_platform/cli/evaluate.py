@@ -70,7 +70,7 @@ def _report(rows: list[Row]) -> Row:
 
 
 def _print(report: Row) -> None:
-    from ..evaluation.ranks import METRICS
+    from ..evaluation.metrics import METRICS
 
     hits = METRICS[1:]
     say(f"{report['protocol']}: {report['decisions']:,} decisions scored, {report['articles']:,} articles")

@@ -9,8 +9,9 @@ import numpy as np
 import pyarrow as pa
 
 from ..cores import one_blas_thread
+from ..evaluation.intervals import holm
 from ..graph.articles import Article
-from .permutation import Samples, holm, permute_articles, permute_group, permute_net_of_corpus
+from .permutation import Samples, permute_articles, permute_group, permute_net_of_corpus
 from .tables import EMBEDDING_DRIFT, GROUP_DRIFT
 
 Row = dict[str, Any]

@@ -118,14 +118,6 @@ def permute_net_of_corpus(articles: Sequence[Samples], error_rate: float) -> lis
     return permute_articles(net, error_rate, excess=max(float(np.median(ratios)) - 1, 0))
 
 
-def holm(p_values: Sequence[float]) -> Floats:
-    """Corrected so that the chance of any false finding is bounded, however the tests depend on each other."""
-    order = np.argsort(p_values, kind="stable")
-    corrected = np.empty(len(order))
-    corrected[order] = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1))
-    return np.minimum(corrected, 1)
-
-
 def _shuffles(sizes: tuple[int, int]) -> Iterator[Floats]:
     """Blocks of shuffles, a row each, with 1 for a vector dealt to the first year."""
     rng = np.random.default_rng(sizes)

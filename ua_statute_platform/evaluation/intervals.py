@@ -1,6 +1,6 @@
-"""Means with 95% intervals that resample whole cases, for values from any source."""
+"""Means with 95% intervals that resample whole cases, paired tests, and the correction for many tests."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -86,6 +86,14 @@ def interval(resampled: NDArray[np.float64]) -> tuple[float, float] | tuple[None
     # As np.quantile, which takes ten times as long.
     low, high = np.interp([0.025, 0.975], np.linspace(0, 1, len(resampled)), np.sort(resampled))
     return float(low), float(high)
+
+
+def holm(p_values: Sequence[float]) -> NDArray[np.float64]:
+    """Holm's correction, which bounds the chance of any false finding however the tests depend on each other."""
+    order = np.argsort(p_values, kind="stable")
+    corrected = np.empty(len(order))
+    corrected[order] = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1))
+    return np.minimum(corrected, 1)
 
 
 def _estimate(values: ArrayLike, resampled: NDArray[np.float64]) -> Estimate:

@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 from ..cores import on_all_cores
 from ..graph.articles import article_columns
 from ..graph.graph import Graph
+from ..ranking.ranks import Ranks
 from .intervals import interval, resample_tallies, resampling_units
-from .ranks import METRICS, Ranks
 from .tables import HIT_CUTOFFS, METRIC_COLUMNS
 
+METRICS = ("mrr", *(f"hit_at_{cutoff}" for cutoff in HIT_CUTOFFS))
 BIN_TOPS = (100, 1_000, 10_000, 100_000)
 BINS = ("(0, 100]", "(100, 1K]", "(1K, 10K]", "(10K, 100K]", "over 100K")
 

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from ..graph.graph import Graph
 from ..graph.snapshot import cites_enough, sample_mask
 from ..progress import progress
-from ..ranking.catalogue import ranker_class
+from ..ranking.catalogue import GRAPH_RANKERS, ranker_class, sample_limit
 from ..ranking.ranker import Training
+from ..ranking.ranks import Ranks
 from .protocols import Protocol
-from .ranks import Ranks
-from .scoring import rank_hidden
+from .scoring import fit_and_rank
 from .settings import ScoringSettings
 
 
@@ -55,7 +55,7 @@ def run_protocol(
     sizes = {name: _sample_size(name, settings) for name in classes}
     samples = {size: sample_mask(snapshot, size, scorable) for size in set(sizes.values())}
     scored = {size: snapshot.take(sample) for size, sample in samples.items()}
-    ranks = {name: Ranks(*np.empty((2, len(scored[size].cited)), np.int16)) for name, size in sizes.items()}
+    ranks = {name: Ranks.empty(scored[size]) for name, size in sizes.items()}
 
     with progress(f"Ranking under {protocol.name}", len(splits) * len(classes)) as advance:
         for split in splits:
@@ -64,15 +64,12 @@ def run_protocol(
                 here = split.scored[sample]
                 decisions, predictions = scored[size].take(here), np.repeat(here, scored[size].sizes)
                 for name in (name for name in classes if sizes[name] == size and len(decisions)):
-                    ranker = classes[name]()
-                    ranker.fit(training)
-                    found = rank_hidden(ranker, decisions, protocol.as_published)
-                    ranks[name].above[predictions], ranks[name].tied[predictions] = found.above, found.tied
+                    ranks[name][predictions] = fit_and_rank(
+                        name, classes[name], training, decisions, protocol.as_published
+                    )
                     advance(1)
     return {name: RankerResult(scored[size], ranks[name]) for name, size in sizes.items()}
 
 
 def _sample_size(ranker: str, settings: ScoringSettings) -> int | None:
-    if ranker != "blend":
-        return settings.sample
-    return min(settings.blend_sample, settings.sample or settings.blend_sample)
+    return min(filter(None, [settings.sample, sample_limit(GRAPH_RANKERS, ranker, settings)]), default=None)

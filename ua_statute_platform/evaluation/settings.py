@@ -5,20 +5,16 @@ from typing import Literal
 from pydantic import Field
 
 from ..graph.settings import SnapshotSettings
-from ..ranking.settings import TextSettings
+from ..ranking.settings import GraphRankerSettings, TextRankerSettings
 from ..store.settings import Several
-from ..text.settings import EmbeddingSettings
 
 
-class ScoringSettings(SnapshotSettings):
+class ScoringSettings(SnapshotSettings, GraphRankerSettings):
     min_decisions: int = Field(10, ge=2)
     """A snapshot with fewer decisions is not evaluated."""
 
     sample: int | None = Field(None, ge=1)
     """Score only this many decisions, picked by a hash of their ids. Training still uses all."""
-
-    blend_sample: int = Field(10_000, ge=1)
-    """`blend` scores at most this many decisions of a snapshot."""
 
 
 class EvaluationSettings(ScoringSettings):
@@ -30,11 +26,11 @@ class EvaluationSettings(ScoringSettings):
     rankers: Several[str] = Field(
         ("common_neighbours", "adamic_adar", "adamic_adar_candidate", "ease", "degree", "random"), min_length=1
     )
-    """The rankers to evaluate: these, `blend`, or your own as `package.module:Class`."""
+    """The rankers to evaluate: any that are built in, or your own as `package.module:Class`."""
 
     fixed_years: Several[int] = Field((2012, 2024), min_length=1)
     """A fixed article set holds the articles that reach `min_citations` in each of these years."""
 
 
-class TextEvaluationSettings(EvaluationSettings, TextSettings, EmbeddingSettings):
+class TextEvaluationSettings(EvaluationSettings, TextRankerSettings):
     """All that `text_metrics` reads."""

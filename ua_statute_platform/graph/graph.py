@@ -40,6 +40,11 @@ class Graph:
         """How many articles each decision cites."""
         return np.diff(self.starts)
 
+    @property
+    def citing(self) -> NDArray[np.int64]:
+        """The position of the decision behind each of `cited`."""
+        return np.repeat(np.arange(len(self)), self.sizes)
+
     @cached_property
     def degrees(self) -> NDArray[np.int64]:
         """How many decisions cite each article."""
@@ -103,7 +108,7 @@ class Graph:
 
     def leave_one_out(self) -> Self:
         """A row for each citation: its decision, less that citation."""
-        copies = self.take(np.repeat(np.arange(len(self)), self.sizes))
+        copies = self.take(self.citing)
         return copies.keep_citations(copies.cited != np.repeat(self.cited, copies.sizes))
 
     def with_vocabulary(self, vocabulary: Sequence[Article]) -> Self:

@@ -1,84 +1,84 @@
-"""From a ranker's name to its class: ours by a short name, a user's as `package.module:Class`."""
+"""Every ranker by name: ours by a short one, a user's as `package.module:Class`.
+
+A class is imported only when it is asked for, so that settings can be checked without loading numba.
+"""
 
 import re
-import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
-from importlib.machinery import PathFinder
-from importlib.util import find_spec
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from ..errors import InputError
-from ..store.code_version import files_version
+from ..store.settings import SettingsGroup
+from .user_code import import_user_class, running_user_code, source_digest
 
 if TYPE_CHECKING:
     from .ranker import Ranker
+    from .text_ranker import TextRanker
 
-BUILT_IN = {
-    "common_neighbours": ".baselines:CommonNeighbours",
-    "adamic_adar": ".baselines:AdamicAdar",
-    "adamic_adar_candidate": ".baselines:AdamicAdarCandidate",
-    "degree": ".baselines:Degree",
-    "random": ".baselines:Random",
-    "ease": ".ease:Ease",
-    "blend": ".blend.ranker:Blend",
+
+class CatalogueEntry(NamedTuple):
+    path: str
+    sample_setting: str | None = None
+    """The setting that limits how many decisions a slow ranker scores."""
+    needs_decisions: bool = False
+    """It cannot be fitted from co-citation counts alone."""
+
+
+GRAPH_RANKERS = {
+    "common_neighbours": CatalogueEntry(".baselines:CommonNeighbours"),
+    "adamic_adar": CatalogueEntry(".baselines:AdamicAdar"),
+    "adamic_adar_candidate": CatalogueEntry(".baselines:AdamicAdarCandidate"),
+    "degree": CatalogueEntry(".baselines:Degree"),
+    "random": CatalogueEntry(".baselines:Random"),
+    "ease": CatalogueEntry(".ease:Ease"),
+    "blend": CatalogueEntry(".blend.ranker:Blend", sample_setting="blend_sample", needs_decisions=True),
 }
-
-_digests_when_loaded: dict[str, str | None] = {}
+TEXT_RANKERS = {
+    "bm25": CatalogueEntry(".lexical:PhraseBm25"),
+    "bm25_paper": CatalogueEntry(".lexical:PaperBm25"),
+    "similar_decisions": CatalogueEntry(".similar_decisions:SimilarDecisions"),
+    "fusion": CatalogueEntry(".fusion:Fusion"),
+    "dense": CatalogueEntry(".dense:Dense", sample_setting="dense_sample"),
+}
 
 
 def ranker_class(name: str) -> "type[Ranker]":
-    """The class behind a name. It is made with no arguments."""
-    module, colon, attribute = BUILT_IN.get(name, name).partition(":")
-    if not colon or not (name in BUILT_IN or all(part.isidentifier() for part in module.split("."))):
-        raise InputError(f"unknown ranker {name!r}: choose from {', '.join(BUILT_IN)}, or give package.module:Class")
-    if name not in BUILT_IN:
-        _forget_if_edited(module.partition(".")[0])
-    try:
-        with _working_directory_importable():
-            found: type[Ranker] = getattr(import_module(module, __package__), attribute)
-    except (ImportError, AttributeError, SyntaxError) as error:
-        raise InputError(f"ranker {name} cannot be loaded: {error}") from error
+    """The graph ranker of that name. Its constructor takes no arguments."""
+    if name in GRAPH_RANKERS:
+        return cast("type[Ranker]", _import_class(GRAPH_RANKERS[name]))
+    module, colon, _ = name.partition(":")
+    if not colon or not all(part.isidentifier() for part in module.split(".")):
+        choices = ", ".join(GRAPH_RANKERS)
+        raise InputError(f"unknown ranker {name!r}: choose from {choices}, or give package.module:Class")
+    found = import_user_class(name)
     if not (isinstance(found, type) and hasattr(found, "fit") and hasattr(found, "score")):
         raise InputError(f"ranker {name} must be a class with the methods fit(training) and score(contexts)")
     return found
 
 
+def text_ranker_class(name: str) -> "type[TextRanker]":
+    """The text ranker of that name. Its constructor takes no arguments."""
+    return cast("type[TextRanker]", _import_class(TEXT_RANKERS[name]))
+
+
+def running_ranker(name: str, kind: type) -> AbstractContextManager[None]:
+    """The context in which a graph ranker is made, fitted and asked. A failure of ours keeps its traceback."""
+    return nullcontext() if name in GRAPH_RANKERS else running_user_code(name, "failed", kind)
+
+
+def sample_limit(catalogue: Mapping[str, CatalogueEntry], name: str, settings: SettingsGroup) -> int | None:
+    """How many decisions the ranker scores at most; None if it has no limit of its own."""
+    setting = catalogue[name].sample_setting if name in catalogue else None
+    return int(getattr(settings, setting)) if setting else None
+
+
 def ranker_sources(names: Iterable[str]) -> dict[str, str | None]:
     """A digest of the code of each user's ranker, found without running it; None where it is not found."""
-    return {name: _source_digest(re.split("[.:]", name)[0]) for name in names if name not in BUILT_IN}
+    return {name: source_digest(re.split("[.:]", name)[0]) for name in names if name not in GRAPH_RANKERS}
 
 
-def _forget_if_edited(package: str) -> None:
-    """Else a notebook would store the old code's results under the new code's fingerprint."""
-    digest = _source_digest(package)
-    if _digests_when_loaded.get(package, digest) != digest:
-        for module in [module for module in sys.modules if module.partition(".")[0] == package]:
-            del sys.modules[module]
-    _digests_when_loaded[package] = digest
-
-
-def _source_digest(package: str) -> str | None:
-    """Of the whole top-level package, since a ranker may lean on any module in it."""
-    if package == "__main__" or not package.isidentifier():
-        return None
-    spec = find_spec(package) or PathFinder.find_spec(package, [str(Path.cwd())])
-    if not spec:
-        return None
-    folders = spec.submodule_search_locations or []
-    files = [file for folder in folders for file in sorted(Path(folder).rglob("*.py"))]
-    if spec.has_location and spec.origin and not files:
-        files = [Path(spec.origin)]
-    return files_version(files)
-
-
-@contextmanager
-def _working_directory_importable() -> Iterator[None]:
-    # Last and briefly, so that a stray file there never shadows an installed library.
-    sys.path.append(str(Path.cwd()))
-    try:
-        yield
-    finally:
-        sys.path.pop()
+def _import_class(entry: CatalogueEntry) -> Any:
+    module, _, attribute = entry.path.partition(":")
+    return getattr(import_module(module, __package__), attribute)

@@ -11,9 +11,11 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from ..codes.catalogue import article_order
+from ..graph.articles import positions
 from ..text.bm25 import Bm25, bm25_weights, weighted_sums
 from ..text.terms import Analyser
 from ..text.ukrainian import phrases, read_lemmas
+from .text_ranker import DecisionTexts, TextRanker, TextTraining
 from .wordings import NO_TEXT, Days, Wordings
 
 K1, B = 1.2, 0.75
@@ -29,19 +31,36 @@ NEIGHBOUR_REACH, NEIGHBOUR_DECAY, NEIGHBOUR_SHARE = 12, 0.7, 0.15
 Scores = NDArray[np.float32]
 
 
-class PaperBm25:
+class PaperBm25(TextRanker):
     """As published: the decision's first 500 tokens, each once, in lower case and not stemmed."""
 
-    def __init__(self, wordings: Wordings) -> None:
-        self._wordings = wordings
-        self._index = Bm25.index(wordings.texts, PAPER_ANALYSER, k1=K1, b=B)
+    needs_statutes = published = True
 
-    def score(self, texts: Sequence[str], days: Days) -> Scores:
-        heads = [" ".join(token[0] for token in islice(PAPER_TOKEN.finditer(t), PAPER_QUERY_TOKENS)) for t in texts]
-        return self._wordings.by_article(self._index.scores(self._index.queries(heads, each_term_once=True)), days)
+    def fit(self, training: TextTraining) -> None:
+        self._wordings = training.statutes.wordings
+        self._index = Bm25.index(self._wordings.texts, PAPER_ANALYSER, k1=K1, b=B)
+
+    def score(self, queries: DecisionTexts) -> Scores:
+        heads = (islice(PAPER_TOKEN.finditer(text), PAPER_QUERY_TOKENS) for text in queries.texts)
+        terms = self._index.queries([" ".join(token[0] for token in head) for head in heads], each_term_once=True)
+        return self._wordings.by_article(self._index.scores(terms), queries.graph.dates)
 
 
-class PhraseBm25:
+class PhraseBm25(TextRanker):
+    """A `PhraseIndex` of all the articles in force, so that a score does not depend on the snapshot's filters."""
+
+    needs_statutes = shared = True
+
+    def fit(self, training: TextTraining) -> None:
+        in_force = training.statutes.with_all_in_force()
+        self._index = PhraseIndex(in_force.wordings)
+        self._columns = positions(training.statutes.articles, in_force.articles)
+
+    def score(self, queries: DecisionTexts) -> Scores:
+        return self._index.score(queries.texts, queries.graph.dates)[:, self._columns]
+
+
+class PhraseIndex:
     """BM25 over runs of two and three lemmas of the whole decision, since courts quote what they apply.
 
     The codes repeat one another, so each phrase's weight is then shared out among the articles that hold it, mostly
@@ -80,7 +99,7 @@ class PhraseBm25:
         return sparse.csr_array((np.ones(len(terms), np.float32), places), shape=(size, len(self._phrases)))
 
     def _with_code(self, scores: Scores) -> Scores:
-        """Times the square of the code's strength, and scaled so that each decision's best is 1."""
+        """Weight scores by the square of their code's strength, scaled so that each decision's best is 1."""
         weighted = np.zeros_like(scores)
         for members in self._codes:
             own = scores[:, members]

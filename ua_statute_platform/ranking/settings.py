@@ -1,12 +1,15 @@
-"""The text rankers."""
+"""The settings of particular rankers."""
 
-from typing import Literal, get_args
-
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from ..store.settings import SettingsGroup, Several
+from ..text.settings import EmbeddingSettings
+from .catalogue import TEXT_RANKERS
 
-TextRanker = Literal["bm25", "bm25_paper", "similar_decisions", "fusion", "dense"]
+
+class GraphRankerSettings(SettingsGroup):
+    blend_sample: int = Field(10_000, ge=1)
+    """`blend` scores at most this many decisions of a snapshot."""
 
 
 class SimilarSettings(SettingsGroup):
@@ -14,8 +17,8 @@ class SimilarSettings(SettingsGroup):
     """How many decisions are searched for similar ones: of each year in `text_metrics`, of the latest in `suggest`."""
 
 
-class TextSettings(SimilarSettings):
-    text_rankers: Several[TextRanker] = Field(get_args(TextRanker), min_length=1)
+class TextRankerSettings(SimilarSettings, EmbeddingSettings):
+    text_rankers: Several[str] = Field(tuple(TEXT_RANKERS), min_length=1)
     """The rankers of `text_metrics`. Only `dense` needs the embedding model."""
 
     text_sample: int = Field(10_000, ge=1, le=50_000)
@@ -26,3 +29,10 @@ class TextSettings(SimilarSettings):
 
     dense_passages: int = Field(8, ge=1, le=1000)
     """`dense` embeds at most this many passages of a decision, spread evenly over it."""
+
+    @field_validator("text_rankers")
+    @classmethod
+    def _in_the_catalogue(cls, rankers: tuple[str, ...]) -> tuple[str, ...]:
+        if not TEXT_RANKERS.keys() >= set(rankers):
+            raise ValueError(f"choose from {', '.join(TEXT_RANKERS)}")
+        return rankers

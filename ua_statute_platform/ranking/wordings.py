@@ -1,8 +1,9 @@
 """The statute texts that decisions are matched with: which wording each article has on each day."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -50,9 +51,27 @@ class Wordings:
         return np.maximum(np.searchsorted(self.period_starts, days, side="right") - 1, 0)
 
     def by_article(self, scores: NDArray[Any], days: Days, missing: float = 0) -> NDArray[np.float32]:
-        """From a column a text to a column an article, for decisions of these days."""
+        """Turn scores of texts into scores of articles, each by its wording on the decision's day."""
         padded = np.pad(scores.astype(np.float32, copy=False), [(0, 0), (0, 1)], constant_values=missing)
         return np.take_along_axis(padded, self.rows[self.periods(days)], axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Statutes:
+    """The statute texts of a vocabulary between two days."""
+
+    held: ArticleTexts
+    articles: Sequence[Article]
+    first: date
+    last: date
+
+    @cached_property
+    def wordings(self) -> Wordings:
+        return Wordings.during(self.held, self.articles, self.first, self.last)
+
+    def with_all_in_force(self) -> Self:
+        """Widened to every article that has a text and was in force, in the vocabulary or not."""
+        return replace(self, articles=sorted({*self.articles, *articles_in_force(self.held, self.first, self.last)}))
 
 
 def articles_in_force(held: ArticleTexts, first: date, last: date) -> list[Article]:

@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field, field_validator
 
 from ..evaluation.settings import EvaluationSettings, ScoringSettings
+from ..ranking.catalogue import GRAPH_RANKERS
 from ..store.settings import SettingsGroup, Several
 
 
@@ -18,8 +19,9 @@ class StudySettings(ScoringSettings):
     @field_validator("study_rankers")
     @classmethod
     def _fit_from_counts(cls, rankers: tuple[str, ...]) -> tuple[str, ...]:
-        if "blend" in rankers:
-            raise ValueError("blend learns from decisions, and across years there are only counts; use ease")
+        for name in rankers:
+            if name in GRAPH_RANKERS and GRAPH_RANKERS[name].needs_decisions:
+                raise ValueError(f"{name} learns from decisions, and across years there are only counts; use ease")
         return tuple(dict.fromkeys(rankers))
 
 

@@ -14,9 +14,8 @@ from numpy.typing import NDArray
 from ..evaluation.intervals import interval, resample_sums
 from ..evaluation.metrics import prediction_units
 from ..evaluation.protocols import STRICT
-from ..evaluation.ranks import Ranks
 from ..evaluation.running import run_protocol, why_not_evaluated
-from ..evaluation.scoring import rank_hidden
+from ..evaluation.scoring import fit_and_rank
 from ..graph.articles import IDENTITIES, Identity
 from ..graph.counts import YearCounts
 from ..graph.graph import FOLDS, Graph
@@ -24,6 +23,7 @@ from ..graph.snapshot import take_snapshot
 from ..progress import progress
 from ..ranking.catalogue import ranker_class
 from ..ranking.ranker import Training
+from ..ranking.ranks import Ranks
 from .settings import StalenessSettings
 from .tables import STALENESS, TRAINING_WINDOWS
 from .years import Year, evaluable_years
@@ -48,9 +48,8 @@ class _Sample:
         counts = counts.view()
         counts.flags.writeable = False
         for name in self._rankers:
-            ranker = ranker_class(name)()
-            ranker.fit(Training(self.decisions.articles, counts))
-            yield self.row(name, rank_hidden(ranker, self.decisions), counts.diagonal()[self.decisions.cited] > 0)
+            ranks = fit_and_rank(name, ranker_class(name), Training(self.decisions.articles, counts), self.decisions)
+            yield self.row(name, ranks, counts.diagonal()[self.decisions.cited] > 0)
 
     def row(self, ranker: str, ranks: Ranks, seen: NDArray[np.bool_]) -> Row:
         reciprocal = ranks.reciprocal()

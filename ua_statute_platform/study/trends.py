@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 from scipy.special import stdtr, stdtrit
 
+from ..evaluation.intervals import holm
 from .series import FEWEST_YEARS, LEVEL, Trend, change_points, find_trend
 from .tables import DECAY_SURVIVAL, DECAY_TRENDS, RANKER_COMPARISONS
 
@@ -61,9 +62,8 @@ def compare_rankers(metrics: pa.Table, flagged: Collection[int]) -> pa.Table:
         for protocol, own in points.groupby("protocol"):
             by_year = own.pivot(index="year", columns="ranker", values="value")
             pairs = [pair for names in combinations(by_year.columns, 2) if (pair := _paired(by_year[list(names)]))]
-            least = 0.0
-            for place, pair in enumerate(sorted(pairs, key=lambda pair: pair["p_value"])):
-                least = pair["p_value"] = min(max(least, pair["p_value"] * (len(pairs) - place)), 1)
+            for pair, p_value in zip(pairs, holm([pair["p_value"] for pair in pairs]), strict=True):
+                pair["p_value"] = p_value
             rows += [{"protocol": protocol, "with_flagged": with_flagged, **pair} for pair in pairs]
     return _table(rows, RANKER_COMPARISONS.schema)
 

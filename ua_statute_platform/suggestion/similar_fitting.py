@@ -10,7 +10,7 @@ from ..evaluation.queries import has_text, read_queries
 from ..graph.articles import Article
 from ..graph.snapshot import sample_mask
 from ..graph.storage import read_graph
-from ..ranking.similar import SimilarDecisions, count_lemmas
+from ..ranking.similar_decisions import SimilarityIndex, count_lemmas
 from ..store.store import Store
 from .settings import SimilarModelSettings
 from .similar_store import model_rows
@@ -31,5 +31,5 @@ def fit_similar(store: Store, years: Iterable[int], settings: SimilarModelSettin
         articles = [graph.articles[place] for place in graph.cited.tolist()]
         cited += [articles[start:end] for start, end in pairwise(graph.starts.tolist())]
         counts += map(count_lemmas, read_queries(store, year, graph))
-    index = SimilarDecisions.fit(sparse.vstack(counts, format="csr")) if ids else None
+    index = SimilarityIndex.fit(sparse.vstack(counts, format="csr")) if ids else None
     return model_rows(index, ids, cited) if index and len(index.buckets) else None

@@ -11,7 +11,7 @@ import pyarrow as pa
 from scipy import sparse
 
 from ..graph.articles import Article
-from ..ranking.similar import SimilarDecisions, count_lemmas, votes
+from ..ranking.similar_decisions import SimilarityIndex, count_lemmas, votes
 from ..store.store import Store
 from .tables import SIMILAR_DECISIONS, SIMILAR_TERMS
 
@@ -29,7 +29,7 @@ class Suggestion(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class SimilarModel:
-    index: SimilarDecisions
+    index: SimilarityIndex
     decisions: pa.Table
 
     def suggest(self, text: str) -> list[Suggestion]:
@@ -54,7 +54,7 @@ class SimilarModel:
 
 
 def model_rows(
-    index: SimilarDecisions, ids: Sequence[str], cited: Sequence[Sequence[Article]]
+    index: SimilarityIndex, ids: Sequence[str], cited: Sequence[Sequence[Article]]
 ) -> tuple[pa.Table, pa.Table]:
     """The rows of `SIMILAR_DECISIONS` and of `SIMILAR_TERMS`."""
     vectors = index.vectors.tocsr()
@@ -82,5 +82,5 @@ def _load(store: Store, version: str) -> SimilarModel | None:
     columns, weights = decisions["terms"].chunk(0), decisions["weights"].chunk(0)
     parts = weights.values.to_numpy(), columns.values.to_numpy(), columns.offsets.to_numpy()
     vectors = sparse.csr_array(parts, shape=(len(decisions), len(terms))).tocsc()
-    index = SimilarDecisions(terms["bucket"].to_numpy(), terms["idf"].to_numpy(), vectors)
+    index = SimilarityIndex(terms["bucket"].to_numpy(), terms["idf"].to_numpy(), vectors)
     return SimilarModel(index, decisions.select(["doc_id", "cited"]))
