@@ -2,10 +2,13 @@ from .drift.comparison import measure_drift as measure_drift
 from .errors import InputError as InputError
 from .evaluation.edge_list import evaluate as evaluate
 from .extraction.citations import extract_citations as extract_citations
+from .extraction.masking import mask_citations as mask_citations
 from .fetching.codes import fetch_codes as fetch_codes
 from .fetching.dumps import fetch_register as fetch_register
 from .fetching.texts import fetch_texts as fetch_texts
+from .intake.inbox import take_inbox as take_inbox
 from .intake.ingesting import ingest as ingest
+from .intake.repairing import repair as repair
 from .orchestration.definitions import build_definitions as build_definitions
 from .orchestration.demo import demo as demo
 from .orchestration.running import run as run
@@ -14,4 +17,6 @@ from .orchestration.status import status as status
 from .reporting.exports import export as export
 from .reporting.release import export_release as export_release
 from .sources.extracting import extract as extract
+from .sources.reading import read_decisions as read_decisions
+from .sources.reading import read_edges as read_edges
 from .suggestion.suggesting import suggest as suggest

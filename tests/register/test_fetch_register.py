@@ -10,7 +10,7 @@ from tests.stand_in.server import BLOCKS, FAULTS, Reply, Server
 from ua_statute_platform.cli.years import parse_years
 from ua_statute_platform.errors import InputError
 from ua_statute_platform.extraction.tables import CITATIONS
-from ua_statute_platform.fetching import history
+from ua_statute_platform.fetching import record
 from ua_statute_platform.fetching.dumps import fetch_register
 from ua_statute_platform.fetching.refresh import refresh_register
 from ua_statute_platform.fetching.settings import FetchSettings
@@ -199,11 +199,11 @@ def test_a_new_year_is_followed_if_the_request_reached_the_running_one(
     register, store, home, monkeypatch, asked_in, followed
 ):
     register.publish(decisions(range(1, 9)))
-    monkeypatch.setattr(history, "running_year", lambda: asked_in)
+    monkeypatch.setattr(record, "running_year", lambda: asked_in)
     fetch_register([2020], home)
     fetch_texts([2020], 3, home)
     register.publish(decisions(range(11, 19), 2021))
-    monkeypatch.setattr(history, "running_year", lambda: 2022)
+    monkeypatch.setattr(record, "running_year", lambda: 2022)
     refresh_register(home)
     assert len(cited_ids(store, 2021)) == (3 if followed else 0)
 
@@ -216,7 +216,7 @@ def test_refresh_keeps_to_the_address_that_the_user_gave(register, server, store
 
 
 def test_one_fetch_at_a_time(listed, store, home):
-    with history.fetching(store.home):
+    with record.fetching(store.home):
         with pytest.raises(InputError, match="another fetch"):
             fetch_texts(home=home)
         assert refresh_register(home) is None

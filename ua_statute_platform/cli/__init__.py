@@ -11,6 +11,7 @@ from .fetch import fetch
 from .ingest import ingest
 from .process import ending_plainly, use_utf8
 from .qa import qa
+from .repair import repair
 from .run import demo, run
 from .status import status
 from .suggest import suggest
@@ -23,7 +24,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (demo, ingest, run, status, ui, export, extract, evaluate, suggest, qa):
+for command in (demo, ingest, repair, run, status, ui, export, extract, evaluate, suggest, qa):
     app.command()(command)
 app.add_typer(fetch, name="fetch")
 

@@ -2,20 +2,22 @@
 
 from bisect import bisect_right
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import date, timedelta
 from typing import Any
 
 import pandas as pd
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from ..codes.catalogue import CODES, Code, Edition
 from ..codes.names import find_code
 from ..errors import InputError
-from ..intake.statutes import store_statutes
+from ..intake.manifest import Manifest
+from ..intake.statute_files import key_of, listed_statutes, text_key
+from ..intake.transaction import transaction
 from ..progress import progress
 from ..sources.acts import act_rows, edition_on
-from ..sources.statute_rows import last_day
+from ..sources.statute_rows import last_day, validity
 from ..store.files import write_text
 from ..store.home import Home, HomePath
 from .host import BusyError, Host, UnavailableError
@@ -51,18 +53,21 @@ def fetch_codes(
         closing(Host(chosen.rada_url, chosen, chosen.rada_requests_per_minute / 60)) as host,
         progress(f"{len(acts)} acts", len(acts)) as advance,
     ):
-        taker = _Taker(Rada(host), place, chosen.years if years is None else years, every_amendment)
+        fetcher = _ActFetcher(Rada(host), place, chosen.years if years is None else years, every_amendment)
         for rada_id, editions in acts.items():
-            rows.append([editions[0].code, rada_id, *taker.take(rada_id, editions)])
+            rows.append([editions[0].code, rada_id, *fetcher.take(rada_id, editions)])
             advance(1)
     return pd.DataFrame(rows, columns=["code", "rada_id", "texts", "downloaded", "problem"])
 
 
-class _Taker:
+class _ActFetcher:
     def __init__(self, rada: Rada, home: Home, years: Collection[int], every_amendment: bool) -> None:
         self._rada, self._home, self._years, self._every_amendment = rada, home, years, every_amendment
         self._file = home.downloads / "codes.json"
-        self._taken = _TAKEN.validate_json(self._file.read_bytes()) if self._file.exists() else {}
+        self._taken: dict[str, date] = {}
+        with suppress(FileNotFoundError, ValidationError):  # without the record, texts are only downloaded again
+            self._taken = _TAKEN.validate_json(self._file.read_bytes())
+        self._held = set(map(key_of, listed_statutes(home, Manifest.load(home))))
         self._today = date.today()
 
     def take(self, rada_id: str, editions: Sequence[Edition]) -> tuple[int, int, str]:
@@ -73,8 +78,9 @@ class _Taker:
         except UnavailableError as error:
             spans, problem = {None: self._today}, f"no list of editions: {error}"
         for day, until in spans.items():
-            name = f"{rada_id} {day}"
-            if self._taken.get(name) == until:
+            name, edition = f"{rada_id} {day}", edition_on(editions, day or until)
+            key = text_key(edition.code, edition.name, validity(edition, day or until)[0])
+            if self._taken.get(name) == until and key in self._held:
                 continue
             try:
                 text = self._rada.text(rada_id, None if until == self._today else day)
@@ -83,8 +89,9 @@ class _Taker:
                     raise InputError(f"{error}\nWhat arrived is kept: run the command again later.") from error
                 problem = f"the text of {day or 'today'}: {error}"
                 continue
-            edition = edition_on(editions, day or until)
-            store_statutes(self._home, act_rows(text, edition, day or until, until))
+            with transaction(self._home) as changes:
+                changes.add_statutes(act_rows(text, edition, day or until, until))
+                changes.commit()
             self._taken[name] = until
             write_text(self._file, _TAKEN.dump_json(self._taken, indent=1).decode())
             downloaded += 1

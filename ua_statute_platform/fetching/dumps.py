@@ -8,12 +8,13 @@ from typing import Any
 import pandas as pd
 
 from ..errors import InputError
+from ..intake.damage import DamagedIntakeError
 from ..intake.ingesting import ingest
 from ..store.home import Home, HomePath
 from ..store.settings import running_year
-from .history import History, Request, fetching, with_request
 from .host import Host, UnavailableError
 from .portal import Dump, download_dump, find_dump
+from .record import FetchRecord, Request, fetching, with_request
 from .settings import FetchSettings
 
 UNPUBLISHED = "not published"
@@ -27,10 +28,10 @@ def fetch_register(
     place = Home.create(home)
     chosen = place.settings(settings).of(FetchSettings)
     request = Request.of(chosen.years if years is None else years)
-    with fetching(place) as history:
-        history.dump_requests = with_request(history.dump_requests, request)
-        history.addresses["portal_url"] = chosen.portal_url
-        report = take_dumps(request.covered(), place, chosen, history)
+    with fetching(place) as record:
+        record.dump_requests = with_request(record.dump_requests, request)
+        record.addresses["portal_url"] = chosen.portal_url
+        report = take_dumps(request.covered(), place, chosen, record)
     absent = report.year[report.dump == UNPUBLISHED].tolist()
     # The running year's first dump comes some days into January.
     if absent and (absent != [running_year()] or len(report) == 1):
@@ -39,14 +40,14 @@ def fetch_register(
     return report
 
 
-def take_dumps(years: Iterable[int], home: Home, settings: FetchSettings, history: History) -> pd.DataFrame:
+def take_dumps(years: Iterable[int], home: Home, settings: FetchSettings, record: FetchRecord) -> pd.DataFrame:
     rows = []
     with closing(Host(settings.portal_url, settings, settings.requests_per_second)) as portal:
         for year in years:
             try:
                 dump = find_dump(portal, year)
                 row: dict[str, object] = {"dump": "unchanged" if dump else UNPUBLISHED}
-                if dump and history.dump_versions.get(year) != dump.version:
+                if dump and record.dump_versions.get(year) != dump.version:
                     row = {"dump": "downloaded", **_take(portal, dump, home, settings)}
             except UnavailableError as error:
                 raise InputError(
@@ -54,8 +55,8 @@ def take_dumps(years: Iterable[int], home: Home, settings: FetchSettings, histor
                     f"Run the command again to go on, or download edrsr_data_{year}.zip yourself and ingest it."
                 ) from error
             if dump:
-                history.dump_versions[year] = dump.version
-                history.save(home)
+                record.dump_versions[year] = dump.version
+                record.save(home)
             rows.append({"year": year, **dict.fromkeys(COUNTS, 0), **row})
     return pd.DataFrame(rows, columns=["year", "dump", *COUNTS])
 
@@ -67,6 +68,8 @@ def _take(portal: Host, dump: Dump, home: Home, settings: FetchSettings) -> dict
     path = download_dump(portal, dump, folder, settings.max_download_mb)
     try:
         report = ingest([path], home, settings.model_dump() | {"columns": ()})
+    except DamagedIntakeError:
+        raise
     except InputError:
         shutil.rmtree(folder)  # Kept, a damaged download would fail every later call.
         raise

@@ -75,8 +75,9 @@ def _extend(portal: Host, url: httpx.URL, path: Path, max_mb: float) -> None:
     held = path.stat().st_size
     validator = path.with_suffix(".validator")
     headers = {"Accept-Encoding": "identity"}
-    if held and validator.exists():
-        headers |= {"Range": f"bytes={held}-", "If-Range": validator.read_text()}
+    mark = validator.read_text("ascii", "replace").strip() if validator.exists() else ""
+    if held and mark and mark.isascii() and mark.isprintable():
+        headers |= {"Range": f"bytes={held}-", "If-Range": mark}
     resumed = False
     try:
         with portal.response(url, headers) as response:
@@ -109,5 +110,5 @@ def _is_whole(path: Path) -> bool:
     try:
         with zipfile.ZipFile(path):
             return True
-    except zipfile.BadZipFile:
+    except (zipfile.BadZipFile, NotImplementedError, UnicodeError):
         return False

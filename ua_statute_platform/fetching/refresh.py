@@ -6,7 +6,7 @@ import pandas as pd
 
 from ..store.home import Home, HomePath
 from .dumps import take_dumps
-from .history import AlreadyFetchingError, History, fetching, samples_by_year
+from .record import AlreadyFetchingError, FetchRecord, fetching, samples_by_year
 from .settings import FetchSettings
 from .texts import take_texts
 
@@ -22,15 +22,15 @@ def refresh_register(home: HomePath = None) -> Refreshed | None:
     Returns None, having sent nothing, if the user never fetched from the register or is fetching now.
     """
     place = Home.locate(home)
-    if not History.file(place).exists():
+    if not FetchRecord.file(place).exists():
         return None
     try:
-        with fetching(place) as history:
+        with fetching(place) as record:
             in_file = place.settings().given
-            settings = place.settings({key: url for key, url in history.addresses.items() if key not in in_file}).of(
+            settings = place.settings({key: url for key, url in record.addresses.items() if key not in in_file}).of(
                 FetchSettings
             )
-            dumps = take_dumps(samples_by_year(history.dump_requests), place, settings, history)
-            return Refreshed(dumps, take_texts(samples_by_year(history.text_requests), place, settings))
+            dumps = take_dumps(samples_by_year(record.dump_requests), place, settings, record)
+            return Refreshed(dumps, take_texts(samples_by_year(record.text_requests), place, settings))
     except AlreadyFetchingError:
         return None

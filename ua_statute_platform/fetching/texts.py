@@ -16,8 +16,8 @@ from ..intake.manifest import Manifest
 from ..progress import progress
 from ..store.engine import connect
 from ..store.home import Home, HomePath
-from .history import Request, fetching, with_request
 from .host import Host
+from .record import Request, fetching, with_request
 from .sampling import LAST_CUTOFF, Draw, draw
 from .settings import FetchSettings
 from .text_download import Losses, TextDownloader
@@ -46,10 +46,10 @@ def fetch_texts(
     request = Request.of(chosen.years if years is None else years, sample)
     if not place.exists or set(request.years).isdisjoint(Manifest.load(place).years()):
         raise InputError(f"{place.root} lists no decisions of these years: start with `ua-statute fetch register`")
-    with fetching(place) as history:
-        history.text_requests = with_request(history.text_requests, request)
-        history.addresses["register_url"] = chosen.register_url
-        history.save(place)
+    with fetching(place) as record:
+        record.text_requests = with_request(record.text_requests, request)
+        record.addresses["register_url"] = chosen.register_url
+        record.save(place)
         return take_texts(dict.fromkeys(request.years, sample), place, chosen)
 
 

@@ -1,6 +1,7 @@
 """Batches: the files that hold each decision's text or edges, once. A batch is rewritten only to erase from it."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -9,27 +10,22 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
+from ..cores import CORES
 from ..store.files import replacing
-from ..store.home import Home
+from .damage import DamagedIntakeError, naming_damage
+from .salvage import salvage_rows
 
 BATCH_BYTES = 64 << 20
 BATCH_ROWS = 100_000
+BATCH_THREADS = min(4, CORES)
 _GROUP_BYTES = 2 << 20
 """The least that is read to get at one text."""
 
 BATCH = pa.schema({"doc_id": pa.string(), "digest": pa.uint64(), "body": pa.string()})
 
 
-def batch_folder(home: Home) -> Path:
-    return home.intake / "batches"
-
-
-def batch_file(home: Home, number: int) -> Path:
-    return batch_folder(home) / f"{number:08d}.parquet"
-
-
 def digests(doc_ids: pa.ChunkedArray, bodies: pa.ChunkedArray) -> NDArray[np.uint64]:
-    """A number that names this content of this decision."""
+    """A 64-bit hash of each decision's id and body."""
     seeds = map(xxh3_64_intdigest, _utf8(doc_ids))
     return np.fromiter(map(xxh3_64_intdigest, _utf8(bodies), seeds), np.uint64, len(bodies))
 
@@ -43,8 +39,8 @@ def write_batch(path: Path, rows: pa.Table) -> None:
 
 
 def read_batch(path: Path, wanted: NDArray[np.uint64]) -> pa.Table:
-    """The rows with these digests, reading only the row groups that hold them."""
-    with pq.ParquetFile(path, pre_buffer=False) as file:
+    """The rows with these digests, each checked against its digest. Only the row groups that hold them are read."""
+    with naming_damage(path), pq.ParquetFile(path, pre_buffer=False) as file:
         kept = np.isin(file.read(["digest"], use_threads=False)["digest"].to_numpy(), wanted)
         parts, start = [BATCH.empty_table()], 0
         for group in range(file.num_row_groups):
@@ -52,20 +48,38 @@ def read_batch(path: Path, wanted: NDArray[np.uint64]) -> pa.Table:
             if here.any():
                 rows = file.read_row_group(group, use_threads=False)
                 parts.append(rows if here.all() else rows.filter(here))
-    return pa.concat_tables(parts)
+        rows = _verified(path, pa.concat_tables(parts))
+    if not np.isin(wanted, rows["digest"].to_numpy()).all():
+        raise DamagedIntakeError(path, "lacks texts that the ledger places in it")
+    return rows
 
 
-def erase(path: Path, unwanted: NDArray[np.uint64]) -> None:
-    """Safe to repeat after a crash."""
-    if not path.exists():
-        return
-    with pq.ParquetFile(path) as file:
+def sound_rows(path: Path) -> tuple[pa.Table, bool]:
+    """Every row that can still be read, and whether the file is undamaged."""
+    with suppress(DamagedIntakeError), naming_damage(path), pq.ParquetFile(path) as file:
+        return _verified(path, file.read(use_threads=False)), True
+    rows = salvage_rows(path.read_bytes() if path.exists() else b"")
+    return pa.Table.from_pylist([dict(zip(BATCH.names, row, strict=True)) for row in rows], BATCH), False
+
+
+def erase_from_batch(path: Path, unwanted: NDArray[np.uint64]) -> None:
+    """Rewrite the batch without these rows. What is unreadable in a damaged one goes too, as it may be one of them."""
+    with suppress(DamagedIntakeError), naming_damage(path), pq.ParquetFile(path) as file:
         held = file.read(["digest"])["digest"].to_numpy()
-    kept = held[~np.isin(held, unwanted)]
-    if not len(kept):
-        path.unlink()
-    elif len(kept) < len(held):
-        write_batch(path, read_batch(path, kept))
+        if len(held) == len(unwanted) and np.array_equal(np.sort(held), np.sort(unwanted)):
+            path.unlink()
+    rows, undamaged = sound_rows(path)
+    kept = rows.filter(~np.isin(rows["digest"].to_numpy(), unwanted))
+    if not kept.num_rows:
+        path.unlink(missing_ok=True)
+    elif kept.num_rows < rows.num_rows or not undamaged:
+        write_batch(path, kept)
+
+
+def _verified(path: Path, rows: pa.Table) -> pa.Table:
+    if rows.schema != BATCH or not np.array_equal(digests(rows["doc_id"], rows["body"]), rows["digest"].to_numpy()):
+        raise DamagedIntakeError(path)
+    return rows
 
 
 def _utf8(strings: pa.ChunkedArray) -> Iterator[memoryview]:

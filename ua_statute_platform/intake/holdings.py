@@ -1,4 +1,4 @@
-"""Reading what was ingested. No lock is taken: a stage that an ingest overtakes is built again."""
+"""Reading what was ingested. No lock is taken: an asset that an ingest overtakes is built again."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
@@ -7,12 +7,14 @@ import duckdb
 import polars as pl
 import pyarrow as pa
 
-from ..store.engine import scan
+from ..store.engine import literal_path
 from ..store.home import Home
 from ..store.store import Store
-from .batches import batch_file, read_batch
-from .ledger import look_up
+from .batches import read_batch
+from .damage import DamagedIntakeError, content_digest, read_verified
+from .ledger import look_up, require_as_listed
 from .manifest import Manifest, Segment
+from .paths import IntakePaths
 from .versions import LEDGER
 
 _TEXTS = pa.schema({"doc_id": pa.string(), "text": pa.string()})
@@ -25,8 +27,16 @@ def year_decisions(
     sql: duckdb.DuckDBPyConnection, home: Home, manifest: Manifest, year: int
 ) -> duckdb.DuckDBPyRelation:
     """The ledger's rows for the year; for a sampled year, those in the sample."""
-    files = [segment.path(home) for segment in manifest.segments_of(year)]
-    rows = scan(sql, files) if files else sql.from_arrow(LEDGER.to_frame().to_arrow())
+    files = []
+    for segment in manifest.segments_of(year):
+        read_verified(segment.path(home), segment.digest)
+        if not manifest.commit:
+            require_as_listed(home, segment)
+        files.append(literal_path(segment.path(home)))
+    no_rows = sql.from_arrow(LEDGER.to_frame().to_arrow())
+    rows = sql.read_parquet(files, hive_partitioning=False, union_by_name=True) if files else no_rows
+    if absent := [f"NULL::UBIGINT AS {name}" for name in LEDGER if name not in rows.columns]:
+        rows = rows.select(", ".join(["*", *absent]))
     cutoff = manifest.samples.get(str(year))
     if cutoff is None:
         return rows
@@ -41,7 +51,7 @@ def read_texts(store: Store, year: int, doc_ids: Iterable[str] | pa.Array | pa.C
         segments = Manifest.load(store.home).segments_of(year)
         try:
             return _texts(store.home, segments, asked)
-        except FileNotFoundError:
+        except DamagedIntakeError:
             if segments == Manifest.load(store.home).segments_of(year):
                 raise
 
@@ -50,7 +60,9 @@ def _texts(home: Home, segments: list[Segment], asked: pl.Series) -> pa.Table:
     held, _ = look_up(home, segments, asked)
     by_batch = held.filter(pl.col("content") == "text").group_by("batch").agg("digest")
     parts = [
-        read_batch(batch_file(home, batch), wanted.to_numpy()).select(["doc_id", "body"]).rename_columns(_TEXTS.names)
+        read_batch(IntakePaths(home).batch(batch), wanted.to_numpy())
+        .select(["doc_id", "body"])
+        .rename_columns(_TEXTS.names)
         for batch, wanted in zip(by_batch["batch"], by_batch["digest"], strict=True)
     ]
     texts = pa.concat_tables([_TEXTS.empty_table(), *parts])
@@ -66,9 +78,12 @@ def listed_decisions(home: Home, year: int) -> Iterator[pa.Table]:
     """
     with ExitStack() as stack:
         with home.lock("intake"):
+            segments = Manifest.load(home).segments_of(year)
             # An open file can still be read after an ingest has deleted it.
-            files = [stack.enter_context(each.path(home).open("rb")) for each in Manifest.load(home).segments_of(year)]
+            files = [stack.enter_context(each.path(home).open("rb")) for each in segments]
         needs_text = pl.col("content").ne_missing("text") | pl.col("outdated")
-        for file in files:
-            rows = pl.read_parquet(file.read()).with_columns(needs_text=needs_text)
+        for segment, file in zip(segments, files, strict=True):
+            if content_digest(content := file.read()) != segment.digest:
+                raise DamagedIntakeError(segment.path(home))
+            rows = pl.read_parquet(content).with_columns(needs_text=needs_text)
             yield rows.select(LISTED.names).to_arrow().cast(LISTED)

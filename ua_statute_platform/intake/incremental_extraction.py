@@ -13,21 +13,26 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64_hexdigest
 
 from ..cores import CORES
-from ..errors import InputError
 from ..extraction.parallel import parallel_map
 from ..extraction.tables import CITATIONS, EXTRACTION_QUALITY
 from ..progress import progress
 from ..store.building import Build
 from ..store.files import write_parquet
-from .batches import batch_file, read_batch
+from .batches import read_batch
 from .holdings import year_decisions
 from .manifest import Manifest
+from .paths import IntakePaths
 from .tables import EXTRACTED_VERSIONS, UNRESOLVED_BY_DECISION
 
 _TABLES = {
     "text": (EXTRACTED_VERSIONS, CITATIONS, EXTRACTION_QUALITY, UNRESOLVED_BY_DECISION),
     "edges": (EXTRACTED_VERSIONS, CITATIONS),
 }
+_CITED_FROM = """
+    if(edges_batch IS NULL, content, 'edges') AS content, coalesce(edges_batch, batch) AS batch,
+    coalesce(edges_digest, digest) AS digest, adjudication_date
+"""
+"""Edges that the user gave stand for those that the extractor would find in the text."""
 _TEXTS_WORTH_WORKERS = 5000
 """Fewer take less time to extract than processes take to start."""
 
@@ -48,7 +53,7 @@ class _Part:
 def extract_year(build: Build) -> int:
     """Fill the draft from the ledger's rows for the year, and return how many decisions had to be read."""
     home, year = build.store.home, build.year
-    decisions = year_decisions(build.sql, home, Manifest.load(home), year)
+    decisions = year_decisions(build.sql, home, Manifest.load(home), year).select(_CITED_FROM)
     read = 0
     for content in _TABLES:
         parts = list(_missing_parts(build, decisions, content))
@@ -76,7 +81,7 @@ def _missing_parts(build: Build, decisions: duckdb.DuckDBPyRelation, content: st
             earlier = [draft.published(table, published[family]) for table in tables if family in published]
             targets = [draft.path(table, name) for table in tables]
             whole = list(filter(None, earlier)) if all(earlier) else []
-            yield _Part(batch_file(build.store.home, number), content, *members, targets, whole)
+            yield _Part(IntakePaths(build.store.home).batch(number), content, *members, targets, whole)
 
 
 def _write_part(part: _Part) -> int:
@@ -100,8 +105,6 @@ def _still_current(part: _Part) -> list[pa.Table]:
 
 def _read(part: _Part, digests: NDArray[np.uint64]) -> list[pa.Table]:
     stored = read_batch(part.batch, digests)
-    if stored.num_rows != len(digests):
-        raise InputError(f"the batch {part.batch.name} lacks decisions that the ledger places in it")
     days = pa.array(part.days[np.searchsorted(part.digests, stored["digest"].to_numpy())], pa.date32())
     versions = stored.drop_columns("body").append_column("adjudication_date", days)
     decisions = versions.drop_columns("digest").append_column("text", stored["body"])

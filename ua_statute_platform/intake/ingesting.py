@@ -6,7 +6,7 @@ from collections import Counter, deque
 from collections.abc import Collection, Generator, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -21,10 +21,10 @@ from ..sources.settings import InputSettings
 from ..store.configuration import Settings
 from ..store.home import Home, HomePath
 from ..store.settings import MachineSettings
+from .damage import DamagedIntakeError
 from .edge_lists import EdgeSpool
-from .manifest import Manifest
-from .set_aside import SetAside, erase_withdrawn
-from .statutes import store_statutes
+from .paths import IntakePaths
+from .rejected_rows import RejectedRows, erase_withdrawn_rows
 from .transaction import Transaction, transaction
 
 _CHUNKS_AHEAD = 4
@@ -87,14 +87,14 @@ def take(
     """`ingest`, except that files which cannot be read are only reported."""
     chosen = home.settings(settings)
     # While this folder exists an ingest is under way, or was cut short and may have left withdrawn rows set aside.
-    scratch = home.scratch / "intake"
+    scratch = IntakePaths(home).scratch
     with progress("Ingesting", size) as advance, transaction(home) as changes:
         if scratch.exists():
-            erase_withdrawn(home)
+            erase_withdrawn_rows(home)
             shutil.rmtree(scratch)
         scratch.mkdir(parents=True)
         try:
-            intake = _Intake(home, chosen, changes, EdgeSpool(scratch), SetAside(scratch / "rejected.jsonl"))
+            intake = _Intake(home, chosen, changes, EdgeSpool(scratch), RejectedRows(scratch / "rejected.jsonl"))
             items = read_inputs(inputs, chosen.of(InputSettings), advance, ids_needed=ids_needed)
             # A caller's own iterator stays on the caller's thread.
             with closing(_read_ahead(items) if size else items) as stream:
@@ -106,24 +106,31 @@ def take(
                 file.unlink()
             raise
         if report.withdrawn or report.rejected:
-            erase_withdrawn(home)
+            erase_withdrawn_rows(home)
         shutil.rmtree(scratch)
     return report
 
 
 def mark_sampled(home: Home, year: int, cutoff: str | None) -> None:
     """From now on the year consists of the decisions whose id's MD5, in hex, is at most `cutoff`; None ends that."""
-    with home.lock("intake"):
-        manifest = Manifest.load(home)
-        samples = {each: held for each, held in manifest.samples.items() if each != str(year)}
-        replace(manifest, samples=samples if cutoff is None else samples | {str(year): cutoff}).save(home)
+    with transaction(home) as changes:
+        changes.set_sample(year, cutoff)
+        changes.commit()
 
 
 class _Intake:
     """Sends each item of one ingest where it belongs."""
 
-    def __init__(self, home: Home, settings: Settings, changes: Transaction, edges: EdgeSpool, aside: SetAside) -> None:
-        self._home, self._settings, self._changes, self._edges, self._aside = home, settings, changes, edges, aside
+    def __init__(
+        self, home: Home, settings: Settings, changes: Transaction, edges: EdgeSpool, rejected: RejectedRows
+    ) -> None:
+        self._home, self._settings, self._changes, self._edges, self._rejected = (
+            home,
+            settings,
+            changes,
+            edges,
+            rejected,
+        )
         self._articles: Counter[str] = Counter()
         self._left: list[Skipped | UnreadableFile] = []
         self._notices: dict[str, None] = {}
@@ -150,10 +157,10 @@ class _Intake:
             counts["replaced"],
             counts["unchanged"],
             counts["withdrawn"],
-            self._aside.count,
+            self._rejected.count,
             self._articles.total(),
-            tuple(self._aside.examples),
-            self._aside.publish(self._home),
+            tuple(self._rejected.examples),
+            self._rejected.publish(self._home),
             tuple(self._left),
             tuple(self._notices),
         )
@@ -163,7 +170,7 @@ class _Intake:
         if chunk.file != self._file:
             self._end_file()
             self._file, self._unreadable = chunk.file, next(iter(chunk.rejected), None)
-        self._aside.add(chunk.file, chunk.rejected)
+        self._rejected.add(chunk.file, chunk.rejected)
         self._notices |= dict.fromkeys(chunk.notices)
         self._left += [Skipped(each.file, str(each)) for each in chunk.rejected if each.line is None]
         if not chunk.rows.num_rows:
@@ -177,7 +184,9 @@ class _Intake:
                 self._changes.refuse_mixing(chunk.file, chunk.rows["synthetic"] if marked else pa.array([False]))
                 self._edges.add(chunk.file, chunk.rows)
             else:
-                self._articles += store_statutes(self._home, chunk.rows)
+                self._articles += self._changes.add_statutes(chunk.rows)
+        except DamagedIntakeError:
+            raise
         except InputError as error:
             self._fail(UnreadableFile(chunk.file, str(error)))
 
@@ -189,7 +198,7 @@ class _Intake:
         self._left.append(failure)
         if failure.file == self._file:
             self._unreadable = None
-            for holder in (self._changes, self._edges, self._aside):
+            for holder in (self._changes, self._edges, self._rejected):
                 holder.abandon(failure.file)
 
 

@@ -5,23 +5,35 @@ A change rewrites only the segments that hold its ids, one at a time, so neither
 
 import io
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
 import polars as pl
-import xxhash
 
 from ..store.files import replacing
 from ..store.home import Home
+from .damage import DamagedIntakeError, content_digest, read_verified
 from .manifest import Segment
+from .paths import IntakePaths
 from .versions import LEDGER
 
 SEGMENT_ROWS = 200_000
 _NUMBER = pl.col("doc_id").cast(pl.Int64, strict=False).fill_null(-1).alias("number")
 
 
-def read_segment(home: Home, segment: Segment, columns: Sequence[str] | None = None) -> pl.DataFrame:
-    with segment.path(home).open("rb") as file:
-        return pl.read_parquet(file, columns=list(columns or LEDGER))
+def read_segment(home: Home, segment: Segment) -> pl.DataFrame:
+    return _decode(read_verified(segment.path(home), segment.digest))
+
+
+def describe_segment(file: Path) -> Segment:
+    """The manifest's entry for a file of the ledger, from the file alone."""
+    return _describe(file.stem, _decode(read_verified(file, file.stem.rpartition("-")[2])))
+
+
+def require_as_listed(home: Home, segment: Segment) -> None:
+    """Check an entry of a manifest that has no checksum."""
+    if describe_segment(segment.path(home)) != segment:
+        raise DamagedIntakeError(IntakePaths(home).manifest)
 
 
 def look_up(home: Home, segments: Sequence[Segment], ids: pl.Series) -> tuple[pl.DataFrame, dict[Segment, pl.Series]]:
@@ -34,9 +46,10 @@ def look_up(home: Home, segments: Sequence[Segment], ids: pl.Series) -> tuple[pl
         if start == end:
             continue
         near = wanted["doc_id"][int(start) : int(end)].implode()
-        hits = read_segment(home, segment, ["doc_id"])["doc_id"].is_in(near)
+        content = read_verified(segment.path(home), segment.digest)
+        hits = pl.read_parquet(content, columns=["doc_id"])["doc_id"].is_in(near)
         if hits.any():
-            rows.append(_compact(read_segment(home, segment).filter(hits)))
+            rows.append(_compact(_decode(content).filter(hits)))
             found[segment] = rows[-1]["doc_id"]
     return pl.concat(rows), found
 
@@ -87,12 +100,22 @@ def _write(home: Home, year: int | None, rows: pl.DataFrame) -> Iterator[Segment
         part = rows[len(rows) * piece // pieces : len(rows) * (piece + 1) // pieces]
         encoded = io.BytesIO()
         part.write_parquet(encoded, compression_level=1, statistics=False)
-        low, high = part[[0, -1]].select(_NUMBER)["number"]
-        name = f"{'undated' if year is None else year}-{xxhash.xxh3_128_hexdigest(encoded.getbuffer())}"
-        segment = Segment(name, year, len(part), part["content"].count(), low, high)
+        segment = _describe(f"{year or 'undated'}-{content_digest(encoded.getbuffer())}", part)
         with replacing(segment.path(home)) as aside:
             aside.write_bytes(encoded.getbuffer())
         yield segment
+
+
+def _describe(name: str, rows: pl.DataFrame) -> Segment:
+    low, high = rows[[0, -1]].select(_NUMBER)["number"]
+    year = rows["adjudication_date"][:1].dt.year()[0]
+    return Segment(name, year, len(rows), rows["content"].count(), low, high)
+
+
+def _decode(content: bytes) -> pl.DataFrame:
+    """Segments of release 0.1 lack the columns for edges beside a text."""
+    rows = pl.read_parquet(content)
+    return rows.with_columns(pl.lit(None, kind).alias(name) for name, kind in LEDGER.items() if name not in rows)
 
 
 def _compact(rows: pl.DataFrame) -> pl.DataFrame:

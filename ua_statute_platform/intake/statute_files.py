@@ -1,24 +1,70 @@
-"""Where ingested statute texts lie: a file for each dated text of an edition."""
+"""The ingested statute texts on disk: a file for each dated text of an edition."""
 
-import hashlib
 from datetime import date
 from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from ..store.configuration import Settings
 from ..store.fingerprint import fingerprint
 from ..store.home import Home
 from ..store.schema import Key
 from ..store.store import Store
+from .damage import DamagedIntakeError, content_digest, naming_damage, read_verified
+from .manifest import Manifest
+from .paths import IntakePaths, names_in
+
+_COLUMNS = ["code", "edition", "valid_from", "valid_to", "article", "title", "text"]
 
 
-def statute_file(home: Home, code: str, edition: str, day: date | None) -> Path:
-    return home.intake / "statutes" / f"{fingerprint(code, edition)}_{day or 'undated'}.parquet"
+def text_key(code: str, edition: str, day: date | None) -> str:
+    """The start of the name of a dated text's file. A digest of the content follows, except from release 0.1."""
+    return f"{fingerprint(code, edition)}_{day or 'undated'}"
+
+
+def key_of(name: str) -> str:
+    return name.partition(".")[0]
+
+
+def listed_statutes(home: Home, manifest: Manifest) -> dict[str, str]:
+    """The name and digest of each statute file. Release 0.1 kept no list, so then they are those on disk."""
+    folder = IntakePaths(home).statutes
+    if manifest.commit:
+        return manifest.statutes
+    return {name: statute_digest(folder / name) for name in names_in(folder, ".parquet")}
+
+
+def statute_digest(file: Path) -> str:
+    """The digest of a statute file that no manifest vouches for, if it reads to its end and fits its name."""
+    with naming_damage(file):
+        content = file.read_bytes()
+        pq.ParquetFile(pa.BufferReader(content)).read().select(_COLUMNS).validate(full=True)
+    digest = content_digest(content)
+    if file.stem not in (key_of(file.name), f"{key_of(file.name)}.{digest}"):
+        raise DamagedIntakeError(file)
+    return digest
 
 
 def statute_files(home: Home) -> list[Path]:
-    return sorted((home.intake / "statutes").glob("*.parquet"))
+    """The statute files, each found to be whole."""
+    return list(_verified(home))
 
 
 def ingested_statutes(store: Store, settings: Settings, key: Key) -> list[str]:
     """The source of `statute_articles`."""
-    return [hashlib.sha256(file.read_bytes()).hexdigest() for file in statute_files(store.home)]
+    return list(_verified(store.home).values())
+
+
+def _verified(home: Home) -> dict[Path, str]:
+    while True:
+        manifest, folder = Manifest.load(home), IntakePaths(home).statutes
+        try:
+            files = {folder / name: digest for name, digest in sorted(listed_statutes(home, manifest).items())}
+            for file, digest in files.items():
+                read_verified(file, digest)
+        except DamagedIntakeError:
+            if manifest == Manifest.load(home):  # else an ingest has just replaced the file
+                raise
+        else:
+            return files

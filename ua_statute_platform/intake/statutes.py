@@ -1,4 +1,4 @@
-"""Keeping ingested statute texts. Of two texts of an article with the same date, the later ingest wins."""
+"""Storing statute texts. Of two texts of an article with the same date, the later ingest wins."""
 
 from collections import Counter, defaultdict
 from typing import Any
@@ -7,26 +7,38 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..sources.statute_rows import STATUTE_ROWS
-from ..store.files import write_parquet
+from ..store.files import replacing
 from ..store.home import Home
-from .statute_files import statute_file
+from .damage import content_digest, read_verified
+from .paths import IntakePaths
+from .statute_files import key_of, text_key
 
 
-def store_statutes(home: Home, rows: pa.Table) -> Counter[str]:
-    """Merge STATUTE_ROWS into the home, and count the articles `added`, `replaced` and `unchanged`."""
-    texts: dict[tuple[Any, ...], list[dict[str, Any]]] = defaultdict(list)
+def merge_statutes(home: Home, listed: dict[str, str], rows: pa.Table) -> tuple[dict[str, str], Counter[str]]:
+    """Write the files that these STATUTE_ROWS call for, beside the listed ones. No file is deleted.
+
+    Returns the new list, and how many articles were `added`, `replaced` and `unchanged`.
+    """
+    texts: dict[str, list[dict[str, Any]]] = defaultdict(list)
     for row in rows.select(STATUTE_ROWS.names).to_pylist():
-        texts[row["code"], row["edition"], row["valid_from"]].append(row)
+        texts[text_key(row["code"], row["edition"], row["valid_from"])].append(row)
+    folder, files = IntakePaths(home).statutes, {key_of(name): (name, digest) for name, digest in listed.items()}
     counts: Counter[str] = Counter()
-    with home.lock("statutes"):
-        for key, articles in texts.items():
-            file = statute_file(home, *key)
-            before = {row["article"]: row for row in pq.ParquetFile(file).read().to_pylist()} if file.exists() else {}
-            after = dict(before)
-            for row in articles:
-                held = after.get(row["article"])
-                counts["added" if held is None else "unchanged" if held == row else "replaced"] += 1
-                after[row["article"]] = row
-            if after != before:
-                write_parquet(file, STATUTE_ROWS, pa.Table.from_pylist([after[each] for each in sorted(after)]))
-    return counts
+    for key, articles in texts.items():
+        before = {}
+        if key in files:
+            stored = pa.BufferReader(read_verified(folder / files[key][0], files[key][1]))
+            before = {row["article"]: row for row in pq.ParquetFile(stored).read().to_pylist()}
+        after = dict(before)
+        for row in articles:
+            held = after.get(row["article"])
+            counts["added" if held is None else "unchanged" if held == row else "replaced"] += 1
+            after[row["article"]] = row
+        if after != before:
+            sink, merged = pa.BufferOutputStream(), [after[each] for each in sorted(after)]
+            pq.write_table(pa.Table.from_pylist(merged, STATUTE_ROWS), sink, compression="zstd")
+            content = sink.getvalue().to_pybytes()
+            files[key] = f"{key}.{content_digest(content)}.parquet", content_digest(content)
+            with replacing(folder / files[key][0]) as aside:
+                aside.write_bytes(content)
+    return dict(sorted(files.values())), counts

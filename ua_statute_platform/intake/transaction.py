@@ -1,16 +1,13 @@
 """Changing the intake so that a crash at any moment leaves it whole.
 
-New batches and segments are written first, under names that nothing refers to. Replacing the manifest commits them.
-`settle` then deletes what is no longer referred to; it is safe to repeat, and the next ingest starts with it.
+New files are written first, under names that nothing refers to. Replacing the manifest commits them. `collect_garbage`
+then deletes what is no longer referred to; the next ingest starts with it too.
 """
 
-import os
-import shutil
-import uuid
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,26 +16,29 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..cores import CORES
 from ..errors import InputError
-from ..store.files import UNFINISHED, write_parquet
 from ..store.home import Home
-from .batches import BATCH_BYTES, BATCH_ROWS, batch_file, batch_folder, digests, erase, write_batch
+from .batches import BATCH_BYTES, BATCH_ROWS, BATCH_THREADS, digests, read_batch, write_batch
+from .damage import DamagedIntakeError
+from .garbage import collect_garbage, write_erasure_list
 from .ledger import look_up, rewrite
-from .manifest import Manifest, ledger_folder
-from .versions import ARRIVAL, merge
+from .manifest import Manifest
+from .paths import IntakePaths
+from .statutes import merge_statutes
+from .versions import ARRIVAL, merge, stored_bodies
 
 COMMIT_ROWS, COMMIT_BATCHES = 500_000, 64
-_WRITERS = min(4, CORES)
-_ERASURE = pa.schema({"batch": pa.int32(), "digest": pa.uint64()})
+_BODY = ["doc_id", "digest", "batch"]
 
 
 class Transaction:
     """Takes rows of decisions and commits them a few hundred thousand at a time."""
 
-    def __init__(self, home: Home, writers: ThreadPoolExecutor) -> None:
+    def __init__(self, home: Home, manifest: Manifest, writers: ThreadPoolExecutor) -> None:
         self.outcomes: Counter[str] = Counter()
-        self.manifest = Manifest.load(home)
+        self.manifest = self._committed = manifest
+        self.on_outranked: Callable[[str, pa.Table], None] | None = None
+        """Is given a file's name, and the `doc_id` and `body` of its texts that lost to another version."""
         self._home, self._writers = home, writers
         self._batch = self.manifest.batches
         self._bodies: list[pa.Table] = []
@@ -73,41 +73,71 @@ class Transaction:
         if self._waiting >= COMMIT_ROWS or self._batch - self.manifest.batches >= COMMIT_BATCHES:
             self.commit()
 
+    def add_statutes(self, rows: pa.Table) -> Counter[str]:
+        """Take STATUTE_ROWS, and count the articles `added`, `replaced` and `unchanged`."""
+        statutes, counts = merge_statutes(self._home, self.manifest.statutes, rows)
+        self.manifest = replace(self.manifest, statutes=statutes)
+        return counts
+
+    def set_sample(self, year: int, cutoff: str | None) -> None:
+        samples = {each: held for each, held in self.manifest.samples.items() if each != str(year)}
+        self.manifest = replace(self.manifest, samples=samples if cutoff is None else samples | {str(year): cutoff})
+
     def abandon(self, file: str) -> None:
         """Forget the uncommitted rows of a file that turned out to be damaged."""
         while self._arrived and self._arrived[-1][0] == file:
             self._abandoned.append(self._arrived.pop()[1])
 
     def commit(self) -> None:
-        if not self._arrived and not self._abandoned:
-            return
+        stored_any = bool(self._arrived or self._abandoned)
+        if stored_any:
+            self._merge_arrivals()
+        # Only a decision that is really stored settles whether the home is synthetic.
+        manifest = self.manifest if self.manifest.segments else replace(self.manifest, synthetic=None)
+        if manifest != self._committed:
+            manifest.committed(self._home)
+        if manifest != self._committed or stored_any:
+            self._committed = collect_garbage(self._home)
+            self.manifest = replace(self._committed, synthetic=self.manifest.synthetic)
+        self._arrived, self._abandoned, self._waiting, self._batch = [], [], 0, self.manifest.batches
+
+    def _merge_arrivals(self) -> None:
+        """Write the batches, segments and erasure list, and put them in the manifest that is to be committed."""
         home = self._home
         self._close_batch()
         arrived = pl.concat([ARRIVAL.to_frame(), *(rows for _, rows in self._arrived)])
         held, found = look_up(home, self.manifest.segments, arrived["doc_id"])
-        merged = merge(held, arrived)
-        superseded = held.join(merged.changed, on="doc_id", how="semi")
-        stored = pl.concat([rows.select(_ERASURE.names) for rows in (superseded, arrived, *self._abandoned)])
-        unwanted = stored.drop_nulls().join(merged.changed, on=_ERASURE.names, how="anti")
+        restored = _restored(home, held, arrived)
+        merged = merge(_updated(held, restored), arrived)
+        changed = _updated(restored, merged.changed)
+        superseded = stored_bodies(held.join(changed, on="doc_id", how="semi"))
+        stored = pl.concat([rows.select(_BODY) for rows in (superseded, arrived, *self._abandoned)]).drop_nulls()
         while self._writing:
             self._writing.popleft().result()
-        if len(merged.changed):
-            erasure = f"erase-{uuid.uuid4().hex}.parquet" if len(unwanted) else None
-            if erasure:
-                write_parquet(ledger_folder(home) / erasure, _ERASURE, unwanted.to_arrow())
-            segments = rewrite(home, self.manifest.segments, found, merged.changed)
+        if self.on_outranked:
+            self._report_outranked(_updated(held, changed), self.on_outranked)
+        if len(changed):
+            erasure = write_erasure_list(home, stored.join(stored_bodies(changed), on=_BODY, how="anti").unique())
+            segments = rewrite(home, self.manifest.segments, found, changed)
             self.manifest = replace(self.manifest, segments=segments, batches=self._batch, erasure=erasure)
-            self.manifest.save(home)
-        settle(home)
         self.outcomes += merged.outcomes
-        self._arrived, self._abandoned, self._waiting, self._batch = [], [], 0, self.manifest.batches
+        only_restored = len(changed) - len(merged.changed)
+        self.outcomes.update(added=only_restored, unchanged=-only_restored)
+
+    def _report_outranked(self, standing: pl.DataFrame, report: Callable[[str, pa.Table], None]) -> None:
+        """A text of a decision that has none now was withdrawn, and must not be kept."""
+        texts = standing.filter(pl.col("content") == "text").select("doc_id", standing="digest")
+        for file, rows in self._arrived:
+            rivals = rows.filter(pl.col("content") == "text").join(texts, on="doc_id")
+            for (batch,), lost in rivals.filter(pl.col("digest") != pl.col("standing")).group_by("batch"):
+                report(file, read_batch(IntakePaths(self._home).batch(batch), lost["digest"].to_numpy()))
 
     def _close_batch(self) -> None:
         if not self._bodies:
             return
-        while len(self._writing) >= _WRITERS:
+        while len(self._writing) >= BATCH_THREADS:
             self._writing.popleft().result()
-        self._writing.append(self._writers.submit(_store, batch_file(self._home, self._batch), self._bodies))
+        self._writing.append(self._writers.submit(_store, IntakePaths(self._home).batch(self._batch), self._bodies))
         self._bodies, self._filled, self._batch = [], 0, self._batch + 1
 
     def refuse_mixing(self, file: str, synthetic: pa.Array) -> None:
@@ -122,38 +152,37 @@ class Transaction:
 def transaction(home: Home) -> Iterator[Transaction]:
     """One at a time in a home. What was not committed when the block ends is deleted."""
     with home.lock("intake"):
-        settle(home)
+        manifest = collect_garbage(home)
         try:
-            with ThreadPoolExecutor(_WRITERS) as writers:
-                yield Transaction(home, writers)
-        finally:
-            settle(home)
+            with ThreadPoolExecutor(BATCH_THREADS) as writers:
+                yield Transaction(home, manifest, writers)
+        except BaseException:
+            collect_garbage(home)
+            raise
 
 
-def settle(home: Home) -> None:
-    """Delete all that the manifest does not refer to, and erase what it lists. The caller holds the lock."""
-    manifest = Manifest.load(home)
-    kept = {f"{segment.name}.parquet" for segment in manifest.segments} | {manifest.erasure}
-    uncommitted = batch_file(home, manifest.batches).name
-    for file in _files(ledger_folder(home)):
-        if file.name not in kept:
-            Path(file).unlink()
-    for file in _files(batch_folder(home)):
-        if file.name >= uncommitted or file.name.endswith(UNFINISHED):
-            Path(file).unlink()
-    for leftover in home.intake.glob(f".*{UNFINISHED}"):
-        leftover.unlink()
-    if manifest.erasure and (erasure := ledger_folder(home) / manifest.erasure).exists():
-        by_batch = pl.read_parquet(erasure.read_bytes()).group_by("batch").agg("digest")
-        files = [batch_file(home, number) for number in by_batch["batch"]]
-        with ThreadPoolExecutor(_WRITERS) as writers:
-            list(writers.map(erase, files, (unwanted.to_numpy() for unwanted in by_batch["digest"])))
-        shutil.rmtree(home.cache / "texts", ignore_errors=True)
-        erasure.unlink()
+def _restored(home: Home, held: pl.DataFrame, arrived: pl.DataFrame) -> pl.DataFrame:
+    """The held rows whose text or edges have come again and are damaged where they lie, pointed at the new copy."""
+    copies = arrived.select("doc_id", "digest", copy="batch").drop_nulls().unique(["doc_id", "digest"], keep="first")
+    lost = []
+    for (batch,), rows in stored_bodies(held).join(copies, on=["doc_id", "digest"]).group_by("batch"):
+        file = IntakePaths(home).batch(batch)
+        with suppress(DamagedIntakeError):
+            read_batch(file, rows["digest"].to_numpy())
+            continue
+        # All the copies are used, so that the erasure of the old ones clears the damage away.
+        lost.append(rows.select("doc_id", "digest", "copy"))
+    if not lost:
+        return held.clear()
+    moves = pl.concat(lost)
+    return held.join(moves, on="doc_id", how="semi").with_columns(
+        pl.col(digest).replace_strict(moves["digest"], moves["copy"], default=pl.col(batch)).alias(batch)
+        for digest, batch in (("digest", "batch"), ("edges_digest", "edges_batch"))
+    )
 
 
-def _files(folder: Path) -> list[os.DirEntry[str]]:
-    return list(os.scandir(folder)) if folder.exists() else []
+def _updated(rows: pl.DataFrame, newer: pl.DataFrame) -> pl.DataFrame:
+    return pl.concat([rows.join(newer, on="doc_id", how="anti"), newer]) if len(newer) else rows
 
 
 def _store(path: Path, bodies: list[pa.Table]) -> None:

@@ -3,6 +3,7 @@
 A decision has two halves, which may arrive apart and in either order: its listing (date, case and so on) and its
 content (a text, or edges). For each half the later `date_publ` wins, one without counts as older, and among equals the
 later arrival wins. A withdrawal is the exception: it wins among equals, and without a date it withdraws what is held.
+Edges and a text never replace each other: the text is the content, and the edges are kept beside it.
 """
 
 from collections import Counter
@@ -19,10 +20,13 @@ _LISTING = {
 }
 _SHARED = {"doc_id": pl.String(), **_LISTING, "date_publ": pl.Datetime("ms"), "withdrawn": pl.Boolean()}
 ARRIVAL = pl.Schema({**_SHARED, "content": pl.String(), "digest": pl.UInt64(), "batch": pl.Int32()})
-LEDGER = pl.Schema({**ARRIVAL, "content_publ": pl.Datetime("ms"), "outdated": pl.Boolean()})
+EDGES_BESIDE = {"edges_digest": pl.UInt64(), "edges_batch": pl.Int32()}
+"""Where the edges lie that were given for a decision whose content is a text."""
+LEDGER = pl.Schema({**ARRIVAL, "content_publ": pl.Datetime("ms"), "outdated": pl.Boolean(), **EDGES_BESIDE})
 """`content_publ` dates the content, or the withdrawal that erased it. `outdated`: republished since the text came."""
 
 _MOST_VERSIONS = 16
+_EDGES_FOR_TEXT = pl.col("content").eq_missing("edges") & pl.col("held_content").eq_missing("text")
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,12 @@ class Merged:
     """The ledger's new rows."""
     outcomes: Counter[str]
     """How many arrivals were added, replaced, withdrawn and unchanged."""
+
+
+def stored_bodies(rows: pl.DataFrame) -> pl.DataFrame:
+    """The `doc_id`, `digest` and `batch` of each text and each set of edges that these rows of the ledger point to."""
+    beside = rows.select("doc_id", digest="edges_digest", batch="edges_batch")
+    return pl.concat([rows.select(beside.columns), beside]).drop_nulls()
 
 
 def merge(held: pl.DataFrame, arrived: pl.DataFrame) -> Merged:
@@ -54,7 +64,7 @@ def _merge_in_turn(held: pl.DataFrame, arrived: pl.DataFrame) -> Merged:
         current = pl.concat([current.join(step, on="doc_id", how="anti"), step.select(LEDGER.names())])
         steps.append(step.select("doc_id", "outcome"))
     # Versions within one file may undo each other, so a change is judged by where they end.
-    compared = [name for name in LEDGER if name != "batch"]
+    compared = [name for name in LEDGER if not name.endswith("batch")]
     changed = current.join(held, on=compared, how="anti", nulls_equal=True)
     outcomes: Counter[str] = Counter()
     for step in steps:
@@ -81,9 +91,7 @@ def _apply(held: pl.DataFrame, arrived: pl.DataFrame) -> pl.DataFrame:
     undated_withdrawal = pl.col("withdrawn") & pl.col("date_publ").is_null()
     pairs = pairs.with_columns(date_publ=pl.when(undated_withdrawal).then("held_date_publ").otherwise("date_publ"))
 
-    # Edges say less than the text from which they came, so they never take its place.
-    outranked = pl.col("content").eq_missing("edges") & pl.col("held_content").eq_missing("text")
-    lists = (pl.col("adjudication_date").is_not_null() | pl.col("withdrawn")) & ~outranked
+    lists = pl.col("adjudication_date").is_not_null() | pl.col("withdrawn")
     pairs = pairs.with_columns(
         newer=lists & ((_rank("date_publ") > _rank("held_date_publ")) | ~(was_listed | was_withdrawn)),
         equal=lists & (_rank("date_publ") == _rank("held_date_publ")) & was_listed,
@@ -91,18 +99,21 @@ def _apply(held: pl.DataFrame, arrived: pl.DataFrame) -> pl.DataFrame:
         gone=pl.when(pl.col("newer") | pl.col("equal")).then("withdrawn").otherwise(was_withdrawn),
         listed_publ=pl.when("newer").then("date_publ").otherwise("held_date_publ"),
     )
-    pairs = pairs.with_columns(taken=pl.col("content").is_not_null() & ~pl.col("gone") & ~outranked & _content_wins())
+    offered = pl.col("content").is_not_null() & ~pl.col("gone") & ~_EDGES_FOR_TEXT
+    pairs = pairs.with_columns(taken=offered & _content_wins())
     merged = pairs.select(
         "doc_id",
         *map(_listing_field, _LISTING),
         pl.col("listed_publ").alias("date_publ"),
         pl.col("gone").alias("withdrawn"),
         *_content_fields(),
+        *_edges_beside_fields(),
         pl.col("^held_.*$"),
     )
     same = pl.all_horizontal(pl.col(name).eq_missing(pl.col(f"held_{name}")) for name in LEDGER.names()[1:])
-    gained = (pl.col("content").is_not_null() & pl.col("held_content").is_null()) | (
-        pl.col("adjudication_date").is_not_null() & ~was_listed
+    gained = pl.any_horizontal(
+        pl.col(name).is_not_null() & pl.col(f"held_{name}").is_null()
+        for name in ("content", "adjudication_date", "edges_digest")
     )
     outcome = (
         pl.when(same | (pl.col("withdrawn") & was_withdrawn))
@@ -117,9 +128,13 @@ def _apply(held: pl.DataFrame, arrived: pl.DataFrame) -> pl.DataFrame:
 
 
 def _listing_field(name: str) -> pl.Expr:
-    """Equal versions complete each other: a later dump brings the link that an earlier one lacked."""
+    """Equal versions complete each other: a later dump brings the link that an earlier one lacked.
+
+    An edge list often gives only the year, so it fills in what came with a text but changes none of it.
+    """
     new, held = pl.col(name), pl.col(f"held_{name}")
-    field = pl.when("newer").then(new).when("equal").then(pl.coalesce(new, held)).otherwise(held)
+    completed = pl.when(_EDGES_FOR_TEXT).then(pl.coalesce(held, new)).otherwise(pl.coalesce(new, held))
+    field = pl.when("newer").then(new).when("equal").then(completed).otherwise(held)
     return pl.when(~pl.col("gone")).then(field).alias(name)
 
 
@@ -167,6 +182,20 @@ def _content_fields() -> list[pl.Expr]:
         content_publ.alias("content_publ"),
         (kept & taken("content").eq_missing("text") & outdated).fill_null(False).alias("outdated"),
     ]
+
+
+def _edges_beside_fields() -> list[pl.Expr]:
+    given = _EDGES_FOR_TEXT & pl.col("digest").ne_missing(pl.col("held_edges_digest"))
+    joined_by_text = pl.col("taken") & pl.col("content").eq_missing("text") & pl.col("held_content").eq_missing("edges")
+    fields = {
+        f"edges_{name}": pl.when(given)
+        .then(name)
+        .when(joined_by_text)
+        .then(f"held_{name}")
+        .otherwise(f"held_edges_{name}")
+        for name in ("digest", "batch")
+    }
+    return [pl.when(~pl.col("gone")).then(field).alias(name) for name, field in fields.items()]
 
 
 def _differs() -> pl.Expr:

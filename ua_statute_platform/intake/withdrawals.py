@@ -10,12 +10,14 @@ import pyarrow.parquet as pq
 from ..store.draft import draft_folder
 from ..store.freshness import Freshness
 from ..store.home import Home
+from .damage import read_verified
 from .manifest import Manifest
 
 
 def withdrawn_ids(home: Home) -> pa.Array:
     segments = Manifest.load(home).segments_of(None)
-    tables = (pq.ParquetFile(each.path(home)).read(["doc_id", "withdrawn"]) for each in segments)
+    contents = (pa.BufferReader(read_verified(each.path(home), each.digest)) for each in segments)
+    tables = (pq.ParquetFile(content).read(["doc_id", "withdrawn"]) for content in contents)
     ids = (chunk for rows in tables for chunk in rows["doc_id"].filter(rows["withdrawn"]).cast(pa.string()).chunks)
     return pa.chunked_array(ids, pa.string()).combine_chunks()
 

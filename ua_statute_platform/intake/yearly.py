@@ -42,11 +42,12 @@ def describe_citations(build: Build) -> Summary:
     """The summary of a draft of `citations`."""
     quality = quality_summary(build.written(EXTRACTION_QUALITY))
     (citations,) = build.written(CITATIONS).count("*").fetchall()[0]
-    (with_edges,) = build.scan(RAW_DECISIONS).filter("content = 'edges'").count("*").fetchall()[0]
+    (decisions,) = build.scan(RAW_DECISIONS).aggregate("count(content)").fetchall()[0]
+    with_edges = decisions - quality["texts"]
     readable = quality["readable"] + with_edges
     summary = {
         "citations": citations,
-        "decisions": quality["texts"] + with_edges,
+        "decisions": decisions,
         "citations_per_decision": citations / readable if readable else None,
         **quality,
     }

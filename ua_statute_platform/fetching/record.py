@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Self
 
 from filelock import Timeout
-from pydantic import BaseModel
+from pydantic import BaseModel, Field, ValidationError
 
 from ..errors import InputError
+from ..intake.manifest import Manifest
 from ..store.files import write_text
+from ..store.fingerprint import fingerprint
 from ..store.home import Home
 from ..store.settings import running_year
 
@@ -19,7 +21,7 @@ class AlreadyFetchingError(InputError):
 
 
 class Request(BaseModel):
-    years: list[int]
+    years: list[int] = Field(min_length=1)
     onward: bool
     """It reached the running year, and so stands for the years to come too."""
     sample: int | None = None
@@ -36,12 +38,18 @@ class Request(BaseModel):
         return [year for year in (*self.years, *later) if year <= running_year()]
 
 
-class History(BaseModel):
+class FetchRecord(BaseModel, extra="forbid"):
+    """The file `downloads/register.json`."""
+
     dump_requests: list[Request] = []
     text_requests: list[Request] = []
     dump_versions: dict[int, str] = {}
     addresses: dict[str, str] = {}
     """The address settings last used, so that a refresh never turns to a host that the user did not choose."""
+    losses: int = 0
+    """The manifest's `losses` when the dumps were taken."""
+    checksum: str | None = None
+    """Release 0.1 wrote none."""
 
     @staticmethod
     def file(home: Home) -> Path:
@@ -49,10 +57,25 @@ class History(BaseModel):
 
     @classmethod
     def load(cls, home: Home) -> Self:
-        return cls.model_validate_json(cls.file(home).read_bytes()) if cls.file(home).exists() else cls()
+        file, losses = cls.file(home), Manifest.load(home).losses
+        try:
+            record = cls.model_validate_json(file.read_bytes()) if file.exists() else cls()
+        except ValidationError:
+            record = None
+        if record is None or record.checksum not in (None, record._digest()):
+            raise InputError(
+                f"{file} is damaged: delete it, and repeat the `fetch` commands that are to be kept current"
+            )
+        if record.losses != losses:
+            record.dump_versions, record.losses = {}, losses
+        return record
 
     def save(self, home: Home) -> None:
+        self.checksum = self._digest()
         write_text(self.file(home), self.model_dump_json(indent=1))
+
+    def _digest(self) -> str:
+        return fingerprint(self.model_dump(exclude={"checksum"}))
 
 
 def with_request(requests: list[Request], latest: Request) -> list[Request]:
@@ -65,11 +88,11 @@ def samples_by_year(requests: list[Request]) -> dict[int, int | None]:
 
 
 @contextmanager
-def fetching(home: Home) -> Iterator[History]:
-    """The history, for one fetch at a time: two would double the load on the register."""
+def fetching(home: Home) -> Iterator[FetchRecord]:
+    """The record, for one fetch at a time: two would double the load on the register."""
     try:
         held = home.lock("fetch").acquire(blocking=False)
     except Timeout as error:
         raise AlreadyFetchingError(f"another fetch is running in {home.root}") from error
     with held:
-        yield History.load(home)
+        yield FetchRecord.load(home)
