@@ -56,7 +56,7 @@ def test_a_dump_and_texts_named_by_id(tmp_path):
 
 def test_a_decisions_edges_are_gathered_across_chunks_and_files(store, tmp_path, monkeypatch):
     monkeypatch.setattr(tabular, "CHUNK_ROWS", 2)
-    monkeypatch.setattr(edge_lists, "_DECISIONS_AT_A_TIME", 1)
+    monkeypatch.setattr(edge_lists, "_DECISIONS_PER_READ", 1)
     first = edges(*((doc_id, "2020-01-01", "GG", article) for article in "122" for doc_id in (1, 2)))
     second = edges((1, "2020-01-01", "GG", "3"), (2, "2021-01-01", "GG", "4"))
     assert counts(ingest([first, second], store.home)) == {"added": 2, "replaced": 1}
@@ -65,12 +65,12 @@ def test_a_decisions_edges_are_gathered_across_chunks_and_files(store, tmp_path,
     assert counts(ingest([first.take([5, 4, 3, 2, 1, 0]), second], store.home)) == {"unchanged": 3}
 
 
-def test_edges_follow_the_date_that_a_dump_gives_and_never_replace_a_text(store):
+def test_edges_follow_the_date_that_a_dump_gives_and_never_redate_a_text(store):
     ingest(table(decision(2)), store.home)
     ingest(
         edges((1, 2017, "ЦПК", 88), (2, 2017, "ЦК", 1), names=("decision_id", "year", "code", "article")), store.home
     )
-    assert cited(store) == [(2017, "1", "88"), (2020, "2", "625")]
+    assert cited(store) == [(2017, "1", "88"), (2020, "2", "1")]
     assert store.read(CITATIONS, 2017)["edition"].to_pylist() == ["2004"]
     ingest(table(listing(1, "2017-12-20")), store.home)
     build(store, "citations")

@@ -3,6 +3,7 @@
 A decision's edges may lie anywhere in a list, or in several files of it, so an ingest gathers them on disk first.
 """
 
+import io
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -20,10 +21,12 @@ _NAMES = ["code", "edition", "article"]
 """A body is a line for each distinct edge, with these names as written and tabs between them."""
 _OPTIONAL = {"edition": pl.String(), "cause_num": pl.String(), "justice_kind": pl.Int8(), "synthetic": pl.Boolean()}
 _FACTS = pl.col("cause_num", "justice_kind", "synthetic").drop_nulls().last()
-_DECISIONS_AT_A_TIME = 100_000
+_DECISIONS_PER_READ = 100_000
 
 
 class EdgeSpool:
+    """The edges of one ingest, held in scratch files until all of them have been read."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._parts: dict[str, list[Path]] = {}
@@ -39,8 +42,9 @@ class EdgeSpool:
         decisions = rows.group_by("doc_id").agg(pl.col("adjudication_date").max(), _FACTS, "text")
         decisions = decisions.with_columns(_body(), pl.col("doc_id").cast(pl.String), source=source, part=len(parts))
         parts.append(self._folder / f"edges-{source}-{len(parts)}.parquet")
-        with parts[-1].open("wb") as spooled:
-            decisions.collect().write_parquet(spooled, compression="lz4")
+        encoded = io.BytesIO()  # Polars would hide a full disk's errno
+        decisions.collect().write_parquet(encoded, compression="lz4")
+        parts[-1].write_bytes(encoded.getbuffer())
 
     def abandon(self, file: str) -> None:
         if file in self._parts:
@@ -54,7 +58,7 @@ class EdgeSpool:
         with connect(self._folder, settings) as sql:
             ordered = scan(sql, files).order("length(doc_id), doc_id, source, part")
             last = pl.DataFrame(ordered.limit(0).to_arrow_table())
-            for batch in ordered.to_arrow_reader(_DECISIONS_AT_A_TIME):
+            for batch in ordered.to_arrow_reader(_DECISIONS_PER_READ):
                 rows = pl.concat([last, pl.DataFrame(batch)])
                 unfinished = rows["doc_id"] == rows["doc_id"][-1]
                 last = rows.filter(unfinished)
