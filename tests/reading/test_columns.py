@@ -121,7 +121,7 @@ def test_the_option_names_columns(tmp_path):
 
 def test_ids_and_kinds_of_justice_as_people_write_them():
     ids = ["116075808,00", "116075808.0", "116\xa0075\xa0808", "116,075,808", "116 075 808,00"]
-    kinds = ["Цивільне", "кримінальна справа", "3,0", "Адміністративне", "Про адміністративні правопорушення"]
+    kinds = ["Цивільне", "кримінальна справа", "3E+00", "Адміністративне", "Про адміністративні правопорушення"]
     (rows,) = read_decisions(pa.table({"doc_id": ids, "justice_kind": kinds, "text": [TEXT] * 5}))
     assert (set(rows["doc_id"].to_pylist()), rows["justice_kind"].to_pylist()) == ({"116075808"}, [1, 2, 3, 4, 5])
 
@@ -132,9 +132,8 @@ def test_ids_and_kinds_of_justice_as_people_write_them():
         *(("ЦК", each, "625") for each in ("статті 625", "Стаття 625.", "п. 1 ч. 2 ст.625", "625 ч. 2", "625,00")),
         *(("ЦК", each, "625") for each in ("ст. 625 ЦК України", "частини другої статті 625", "статтею 625")),
         *(("КУпАП", each, "173-2") for each in ("1732", "ст. 173²", "173 – 2", "173.2", "ч. 1 ст. 1732", "1732,0")),
-        ("ЦК", "1 054", "1054"),
+        *(("ЦК", each, "1054") for each in ("1 054", "1.054", "1,054", "1.054E+03", "１０５４", "1054\0")),
         ("ЦК", "1051", "1051"),  # 105-1 exists, but so does 1051
-        ("ЦК", "526, 625", "526, 625"),
         ("КК", "9999", "9999"),
         ("ПК", "14.1.175", "14"),
         ("Конституція", "Преамбула", "Преамбула"),
@@ -147,9 +146,24 @@ def test_spellings_of_an_article_in_edges_and_statutes(code, written, article):
     assert statutes.chunk.rows["article"].to_pylist() == [article]
 
 
+@pytest.mark.parametrize(
+    ("changed", "reason"),
+    [
+        ({"article": "526, 625"}, "several articles"),
+        ({"article": "ст.ст. 526 та 625"}, "several articles"),
+        ({"article": "#DIV/0!"}, "a spreadsheet's error"),
+        ({"date": "45322"}, "a spreadsheet's day number"),
+    ],
+)
+def test_an_edge_that_names_no_one_article_or_day_is_rejected(changed, reason):
+    edge, rejected = {"id": 1, "date": DAY, "code": "ЦК", "article": "5"}, []
+    edges = read_edges(table(edge | changed, edge | {"code": "GG", "article": "1, 2"}), on_rejected=rejected.append)
+    assert (edges["article"].to_pylist(), [reason in each.reason for each in rejected]) == (["1, 2"], [True])
+
+
 def test_each_edge_is_read_by_its_own_editions_numbers():
     editions = [edition for code in CODES.values() for edition in code.editions]
-    written = ["625", "491", "1051", "1732", "3811", "ч. 1 ст. 5"]
+    written = ["625", "491", "1051", "1732", "3811", "ч. 1 ст. 5", "12-14", "1-2-3-4", "007"]
     rows = [{"id": 1, "code": e.code, "edition": e.name, "article": each} for e in editions for each in written]
     foreign = [{"id": 1, "code": "GG", "article": each} for each in written]
     expected = [article_number(each, edition) for edition in editions for each in written] + written

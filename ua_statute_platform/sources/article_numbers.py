@@ -1,6 +1,7 @@
 """An article's number as tables spell it: «статті 625», «ч. 2 ст. 625», 173², or 1732 for 173-2."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from ..codes.catalogue import Edition
@@ -13,7 +14,11 @@ from .values import word
 _MARKER = r"(?<![^\W\d])(?:[сc]т(?:ат[тьеі]\w{0,3}?)?|art(?:icle)?)\.?\s*(?:№\s*)?(?=\d)"
 _AFTER_MARKER = re.compile(rf".*?{_MARKER}(.*)", re.IGNORECASE)
 _NUMBER = re.compile(rf"({NUMBER})\.?")
-_GROUPED = re.compile(r"(\d)[ ,](\d{3})")
+_AS_WE_WRITE = re.compile(r"[0-9]{1,8}(?:-[0-9]{1,3}){0,2}")
+_GROUPED = re.compile(r"(\d)[ ,.'](\d{3})")
+_EXPONENT = re.compile(r"\d(?:[.,]\d+)?E\+0\d", re.IGNORECASE)
+_SPREADSHEET_ERROR = re.compile(r"#[^\W\d].*[!?]|-?inf(?:inity)?", re.IGNORECASE)
+_SEVERAL = re.compile(r"(?:ст\w*\.? ?)*\d[\d-]*(?: ?(?:[,;]|і|й|та) ?(?:ст\w*\.? ?)?\d[\d-]*)+", re.IGNORECASE)
 _MONTH = (
     r"(?:(?:січ|лют|бер|кві|тра|чер|лип|сер|вер|жов|лис|гру"
     r"|янв|фев|мар|апр|ма[йя]|июн|июл|авг|сен|окт|ноя|дек)[а-яі]{0,6}"
@@ -30,14 +35,28 @@ _DATE = re.compile(
 )
 
 
+@lru_cache(maxsize=1 << 16, typed=True)
 def written_article(value: object) -> str:
-    """The cell as plain text. Raises ValueError for a date, from which the number cannot be had back."""
+    """The cell as plain text. Raises ValueError where a spreadsheet has lost the number."""
     text = word(value)
+    if _SPREADSHEET_ERROR.fullmatch(text):
+        raise ValueError("is a spreadsheet's error, not a number")
     if _DATE.fullmatch(text):
         raise ValueError(
             "is a date: a spreadsheet made dates of article numbers such as 12-1; format the column as text"
         )
     return text
+
+
+def lists_several(written: str) -> bool:
+    """Whether a cell is a list of articles, such as «526, 625»."""
+    return bool(_SEVERAL.fullmatch(written)) and not _GROUPED.fullmatch(written)
+
+
+def needing_a_reading(written: Iterable[str], editions: Iterable[Edition]) -> list[bool]:
+    """Which spellings `article_number` might change under one of these editions. In most tables few or none."""
+    flattened = {number for edition in editions for number in edition.flattened.keys() - edition.known}
+    return [each in flattened or not _AS_WE_WRITE.fullmatch(each) for each in written]
 
 
 @lru_cache(maxsize=1 << 16)
@@ -58,6 +77,8 @@ def article_number(written: str, edition: Edition | None = None) -> str:
         return edition.flattened.get(number, number) if edition and number not in edition.known else number
     if not edition:
         return written
+    if _EXPONENT.fullmatch(rest) and (value := float(rest.replace(",", "."))).is_integer():
+        return article_number(str(value), edition)
     if (grouped := _GROUPED.fullmatch(rest)) and grouped[1] + grouped[2] in edition.known:
         return grouped[1] + grouped[2]
     found = read_articles(rest, fold(rest), 0, len(rest), edition) if re.match(r"\d|[чп]\.", rest, re.I) else []

@@ -42,8 +42,11 @@ class DateReader:
             return _as_written(value)
         if isinstance(value, date):
             return datetime.combine(value, time())
+        text = re.sub(r"^(\d+)[.,]0+$", r"\1", str(value).strip())
+        if re.fullmatch(r"\d{5}", text):
+            raise ValueError("may be a spreadsheet's day number, which has two meanings: format the column as dates")
         try:
-            return self._parse(str(value).strip().removesuffix(".0"))
+            return self._parse(text.removesuffix(".0"))
         except (ValueError, OverflowError):
             raise ValueError("is not a date such as 2024-01-31") from None
 
@@ -86,7 +89,7 @@ def _at(year: int, month: int, day: int, rest: str) -> datetime:
 
 
 def _from_number(digits: str) -> datetime:
-    """A year, 20240131, or the milliseconds that pandas writes to JSON. A spreadsheet's day number is ambiguous."""
+    """A year, 20240131, or the milliseconds that pandas writes to JSON."""
     if len(digits) == 4:
         return datetime(int(digits), 1, 1)
     if len(digits) == 8:

@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..codes.catalogue import CODES, Edition
+from ..codes.catalogue import CODES
 from ..codes.names import find_edition
-from .article_numbers import article_number, written_article
+from .article_numbers import article_number, lists_several, needing_a_reading, written_article
 from .chunks import Chunk
 from .columns import ARTICLE_NAMES, CODE_NAMES, DATE_NAMES
 from .dates import DateReader
@@ -32,6 +32,7 @@ def clean_edges(chunk: Chunk, dates: DateReader) -> Chunk:
         rows["adjudication_date"] = pa.repeat(date(max(int(year[1]), 1), 1, 1), chunk.rows.num_rows)
     rows["code"] = columns.require(columns.distinct(CODE_NAMES, word, NAMES), "code")
     rows["article"] = columns.require(columns.distinct(ARTICLE_NAMES, written_article, NAMES), "article")
+    _note_lists(columns, rows["code"], rows["article"])
     optional: dict[str, Callable[[], pa.Array]] = {
         "edition": lambda: columns.distinct(["edition"], word, NAMES),
         "cause_num": lambda: columns.strings(["cause_num"]),
@@ -43,6 +44,20 @@ def clean_edges(chunk: Chunk, dates: DateReader) -> Chunk:
     return chunk.with_cleaned(pa.table(rows), columns.problems, notices)
 
 
+def _note_lists(columns: TypedColumns, codes: pa.DictionaryArray, articles: pa.DictionaryArray) -> None:
+    """A list of a Ukrainian code's articles in one cell would pass for one more article."""
+    lists = [lists_several(each or "") for each in articles.dictionary.to_pylist()]
+    if any(lists):
+        ukrainian = pa.array([_is_ukrainian(each or "") for each in codes.dictionary.to_pylist()], pa.bool_())
+        faulty = pc.and_(pa.array(lists).take(articles.indices), ukrainian.take(codes.indices))
+        columns.note(faulty, "article lists several articles: give each its own row")
+
+
+def _is_ukrainian(code: str) -> bool:
+    # Latin letters stand for Cyrillic ones in decisions, but in an edge list KK is Poland's criminal code.
+    return not code.isascii() and find_edition(code, date.max) is not None
+
+
 def resolve_codes(edges: pa.Table) -> pa.Table:
     """Give Ukrainian codes their abbreviation, plain article numbers and, unless it is stated, the edition of the day.
 
@@ -52,11 +67,8 @@ def resolve_codes(edges: pa.Table) -> pa.Table:
     codes, articles = (pc.dictionary_encode(edges[name]).combine_chunks() for name in ("code", "article"))
     names = codes.dictionary.to_pylist()
     changes = sorted({date.min, *(edition.start for code in CODES.values() for edition in code.editions)})
-    # Latin letters stand for Cyrillic ones in decisions, but in an edge list KK is Poland's criminal code.
     found = {
-        place: [find_edition(name, day) for day in changes]
-        for place, name in enumerate(names)
-        if not name.isascii() and find_edition(name, date.max)
+        place: [find_edition(name, day) for day in changes] for place, name in enumerate(names) if _is_ukrainian(name)
     }
     editions = pa.DictionaryArray.from_arrays(np.zeros(len(codes), np.int32), [""])
     if found:
@@ -84,23 +96,22 @@ def _plain_articles(
     articles: pa.DictionaryArray, codes: pa.DictionaryArray, editions: pa.DictionaryArray, ukrainian: set[str]
 ) -> pa.DictionaryArray:
     """The articles of Ukrainian codes as `article_number` reads them, each spelling once for each edition."""
-    numberings: dict[Edition | None, int] = {None: 0}
-    edition_names, written = editions.dictionary.to_pylist(), articles.dictionary.to_pylist()
-    numbering_of = np.zeros((len(codes.dictionary), len(edition_names)), np.int8)
-    for place, name in enumerate(codes.dictionary.to_pylist()):
-        if name in ukrainian:
-            meant = (CODES[name].edition_named(each) or CODES[name].editions[-1] for each in edition_names)
-            numbering_of[place] = [numberings.setdefault(each, len(numberings)) for each in meant]
-    numbering = numbering_of.take(codes.indices.to_numpy() * np.int32(len(edition_names)) + editions.indices.to_numpy())
-    pairs = numbering * np.int32(len(written)) + articles.indices.to_numpy()
-    occurs = np.zeros(len(numberings) * len(written), bool)
-    occurs[pairs] = True
-    by_place = list(numberings)
-    distinct = [
-        (by_place[pair // len(written)], written[pair % len(written)]) for pair in np.flatnonzero(occurs).tolist()
-    ]
-    names = [article_number(article, edition) if edition else article for edition, article in distinct]
-    return _named(names, (np.cumsum(occurs, dtype=np.int32) - 1).take(pairs))
+    written = articles.dictionary.to_pylist()
+    doubtful = needing_a_reading(written, [edition for code in ukrainian for edition in CODES[code].editions])
+    if not any(doubtful):
+        return articles
+    rows = pc.indices_nonzero(pc.take(pa.array(doubtful), articles.indices, boundscheck=False)).to_numpy()
+    names = (codes, editions, articles)
+    sizes = [len(each.dictionary) for each in names]
+    keys = pc.dictionary_encode(np.ravel_multi_index([each.indices.take(rows).to_numpy() for each in names], sizes))
+    distinct = zip(names, np.unravel_index(keys.dictionary.to_numpy(), sizes), strict=True)
+    place_of, read = {article: place for place, article in enumerate(written)}, []
+    for code, edition, article in zip(*(each.dictionary.take(at).to_pylist() for each, at in distinct), strict=True):
+        meant = CODES[code].edition_named(edition) or CODES[code].editions[-1] if code in ukrainian else None
+        read.append(place_of.setdefault(article_number(article, meant) if meant else article, len(place_of)))
+    places = articles.indices.to_numpy().astype(np.int32)
+    places[rows] = np.array(read, np.int32).take(keys.indices.to_numpy())
+    return pa.DictionaryArray.from_arrays(places, pa.array(list(place_of), pa.string()), safe=False)
 
 
 def _named(names: list[str], places: np.ndarray) -> pa.DictionaryArray:

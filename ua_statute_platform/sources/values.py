@@ -17,6 +17,8 @@ from .dates import DateReader
 LONGEST_NAME = 200
 _MISSING = {"", "nan", "nat", "na", "n/a", "#n/a", "<na>", "null", "none", "\\n", "-"}
 _FLAGS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
+_AS_TYPED = {0: None} | {ord("０") + digit: str(digit) for digit in range(10)}
+"""Drops the NULs that pad a fixed-width export, and makes full-width digits plain."""
 _WHOLE_DECIMAL = r"^(\d+)(?:\.0+|,00?)$"
 """What a spreadsheet makes of a whole number."""
 _GROUPED_DIGITS = "^[1-9]\\d{0,2}(?:(?:[ \xa0\u202f']\\d{3})+|(?:,\\d{3}){2,}|(?:\\.\\d{3}){2,})(?:[.,]00?)?$"
@@ -143,7 +145,7 @@ class TypedColumns:
 
 def word(value: object) -> str:
     """A name or a number as plain text; 625.0 and 625,0 are what a spreadsheet makes of 625."""
-    text = " ".join(unicodedata.normalize("NFC", str(value)).split())
+    text = " ".join(unicodedata.normalize("NFC", str(value)).translate(_AS_TYPED).split())
     if len(text) > LONGEST_NAME:
         raise ValueError(f"is longer than {LONGEST_NAME} characters")
     return re.sub(_WHOLE_DECIMAL, r"\1", text)
@@ -162,7 +164,7 @@ def whole_number(value: Any, most: int = 2**31 - 1) -> int:
 def justice_kind(value: object) -> int:
     """The register's code, from a number or from a word such as «Цивільне»."""
     text = word(value).lower()
-    if not any(map(str.isalpha, text)) or isinstance(value, bool):
+    if re.fullmatch(r"[\d.,e+-]+|true|false", text):
         return whole_number(value, 127)
     for code, stems in _JUSTICE_KINDS.items():
         if re.search(stems, text):
