@@ -12,7 +12,7 @@ from ua_statute_platform.cli import app
 from ua_statute_platform.codes.catalogue import CODES
 from ua_statute_platform.errors import InputError
 from ua_statute_platform.sources.article_numbers import article_number
-from ua_statute_platform.sources.inputs import UnreadableFile, read_inputs
+from ua_statute_platform.sources.inputs import Skipped, UnreadableFile, read_inputs
 from ua_statute_platform.sources.reading import read_decisions, read_edges
 from ua_statute_platform.sources.settings import InputSettings
 
@@ -71,6 +71,12 @@ def test_any_other_status_0_only_gets_a_message(read, case):
     chunk = read(NOT_WITHDRAWING[case]).chunk
     assert not any(chunk.rows["withdrawn"].to_pylist())
     assert "to withdraw decisions" in chunk.notices[0]
+
+
+def test_some_other_list_with_a_status_is_passed_over_in_a_folder(tmp_path):
+    (tmp_path / "tasks.csv").write_text("id,status,owner\n1,0,a\n")
+    (item,) = read_inputs(tmp_path, InputSettings())
+    assert isinstance(item, Skipped) and "to withdraw decisions" in item.message
 
 
 def test_a_status_in_words_costs_no_row(read):

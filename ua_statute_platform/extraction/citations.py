@@ -11,6 +11,8 @@ from .numbers import read_articles
 
 
 class Citation(NamedTuple):
+    """One article that a text cites, and where."""
+
     code: str
     edition: str
     article: str
@@ -29,10 +31,18 @@ def read(text: str, day: datetime.date | None) -> Reading:
 
 
 def extract_citations(text: str, date: datetime.date | str | None = None) -> list[Citation]:
-    """Every mention of an article of a code or of the Constitution, in the text's order.
+    """Find every mention of an article of a code or of the Constitution.
 
-    The decision's date, a `date` or `YYYY-MM-DD`, picks each code's edition unless the text names one.
-    Without it the date in the text's header does, and failing that a code means its latest edition.
+    Args:
+        text: A decision, or any part of one.
+        date: The decision's day, a `date` or `YYYY-MM-DD`, which picks each code's edition unless the text names one.
+            Without it the date in the text's header does, and failing that a code means its latest edition.
+
+    Returns:
+        A citation for each article of each mention, in the text's order.
+
+    >>> [(each.code, each.edition, each.article) for each in extract_citations("ст. 88 ЦПК України", "2016-05-04")]
+    [('ЦПК', '2004', '88')]
     """
     reading = read(text, _day(date))
     folded = reading.folded

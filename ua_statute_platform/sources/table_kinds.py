@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from .chunks import Chunk
 from .columns import ARTICLE_NAMES, CODE_NAMES, DATE_NAMES, ID_NAMES, TEXT_NAMES, column_name
-from .withdrawals import HOW_TO_WITHDRAW
+from .withdrawals import HOW_TO_WITHDRAW, unread_names
 
 TableKind = Literal["decisions", "edges", "statutes"]
 
@@ -35,9 +35,9 @@ def table_kind(chunk: Chunk) -> TableKind | None:
         return "decisions" if has_id else None
     if has_code or has_article:
         return "edges" if has_id and has_code and has_article else None
-    return (
-        "decisions" if (has_date and "doc_id" in columns) or (has_id and not has_date and "status" in columns) else None
-    )
+    is_listing = "doc_id" in columns and (has_date or "status" in columns)
+    is_withdrawal_list = has_id and "status" in columns and not has_date and not unread_names(chunk)
+    return "decisions" if is_listing or is_withdrawal_list else None
 
 
 def dropped_texts(chunk: Chunk) -> str | None:

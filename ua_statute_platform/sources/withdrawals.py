@@ -29,7 +29,7 @@ def withdrawing_rows(columns: TypedColumns) -> pa.Array:
         return _zeros(columns)
     own = TypedColumns(chunk, DateReader(chunk.file))
     zeros, says_more = _zeros(own), _any_value(chunk, names - _WITHDRAWAL_NAMES)
-    if own.problems or _unread_names(chunk) or pc.any(pc.and_(zeros, says_more)).as_py():
+    if own.problems or unread_names(chunk) or pc.any(pc.and_(zeros, says_more)).as_py():
         return pa.repeat(False, len(zeros))
     # Beside decisions that have a status, a bare 0 may mean "not downloaded". Only the register has `date_publ`.
     if pc.any(pc.and_(says_more, _any_value(chunk, {"status"}))).as_py():
@@ -54,12 +54,12 @@ def _is_register_listing(chunk: Chunk) -> bool:
     names = set(chunk.rows.column_names)
     if not names.isdisjoint(TEXT_NAMES) or "date_publ" not in names:
         return False
-    only_the_dumps = names <= _DUMP_NAMES | {"justice_kind", "synthetic"} and _unread_names(chunk) <= UNREAD_DUMP_NAMES
+    only_the_dumps = names <= _DUMP_NAMES | {"justice_kind", "synthetic"} and unread_names(chunk) <= UNREAD_DUMP_NAMES
     return only_the_dumps or names >= _DUMP_NAMES
 
 
-def _unread_names(chunk: Chunk) -> set[str]:
-    """Less the columns that are known to be empty."""
+def unread_names(chunk: Chunk) -> set[str]:
+    """The columns that are not read, less those known to be empty."""
     return {column_name(name) for name, cells in chunk.unread.items() if cells is None or cells.null_count < len(cells)}
 
 
