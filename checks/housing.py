@@ -1,18 +1,18 @@
 """The gold of Housing Statute QA against its statutes. Gold that cannot be found counts as not retrieved."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
-from ua_statute_platform.orchestration.suites import CheckedPartition, Measure, Suite, none_of
+from ua_statute_platform.orchestration.expectations import Expected, none_of
+from ua_statute_platform.orchestration.suites import CheckedPartition, Suite
 from ua_statute_platform.qa.tables import HOUSING_METRICS, HOUSING_QUESTIONS, HOUSING_STATUTES
 
 
-def gold_exists(partition: CheckedPartition) -> Sequence[Measure]:
+def gold_exists(partition: CheckedPartition) -> Expected:
     """Every gold id names a passage."""
     return [none_of("gold ids that name no passage", _gold(partition, "statutes.state IS NULL"))]
 
 
-def gold_is_in_state(partition: CheckedPartition) -> Sequence[Measure]:
+def gold_is_in_state(partition: CheckedPartition) -> Expected:
     """Every gold passage lies in its question's state."""
     return [none_of("gold passages of another state", _gold(partition, "statutes.state != gold.state"))]
 
@@ -27,4 +27,4 @@ def _gold(partition: CheckedPartition, condition: str) -> int:
     return int(count)
 
 
-SUITES = [Suite(HOUSING_METRICS, profile, blocking=False) for profile in (gold_exists, gold_is_in_state)]
+SUITES = [Suite(HOUSING_METRICS, expect, blocking=False) for expect in (gold_exists, gold_is_in_state)]

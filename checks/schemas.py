@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import pyarrow.parquet as pq
 
-from ua_statute_platform.orchestration.suites import CheckedPartition, Measure, Suite, none_of
+from ua_statute_platform.orchestration.expectations import Expected, none_of
+from ua_statute_platform.orchestration.suites import CheckedPartition, Suite
 from ua_statute_platform.store.schema import Table
 
 
 def schema_suite(tables: Sequence[Table]) -> Suite:
-    def schema(partition: CheckedPartition) -> Sequence[Measure]:
+    def schema(partition: CheckedPartition) -> Expected:
         """Every file has the declared columns, types and nullability."""
         return [
             none_of(

@@ -6,8 +6,10 @@ from importlib import import_module
 from itertools import groupby
 from pathlib import Path
 
+from ua_statute_platform.orchestration.expectations import bounds_in_words
 from ua_statute_platform.orchestration.pipeline import load_pipeline
 from ua_statute_platform.store.configuration import Settings, setting_fields, settings_groups
+from ua_statute_platform.store.schema import Constraint
 
 
 def settings_page() -> Iterator[str]:
@@ -26,19 +28,37 @@ def tables_page() -> Iterator[str]:
     yield "# Tables\n"
     yield "Each is zstd Parquet under `tables/` in the home, in a folder a year or state where it is partitioned."
     yield "`ua-statute export TABLE` writes one, and `catalog.duckdb` has a view of each. `?` marks a nullable type."
+    yield "A partition that breaks a constraint is not published: see [Checks](checks.md)."
     for recipe in load_pipeline().values():
         for table in recipe.tables:
             by = f", by {table.partitioning.column}" if table.partitioning else ""
-            yield f"\n## `{table.name}`\n\n{table.description} From the asset `{recipe.name}`{by}.\n"
-            yield "| column | type | meaning |\n|---|---|---|"
+            yield f"\n## `{table.name}`\n\n{table.description} From the asset `{recipe.name}`{by}."
+            if table.unique:
+                yield f"One row for each {', '.join(f'`{name}`' for name in table.unique)}."
+            yield "\n| column | type | meaning | constraints |\n|---|---|---|---|"
             for field in table.columns:
                 kind = str(field.type).replace("item: ", "").replace("32[day]", "") + "?" * field.nullable
-                yield f"| `{field.name}` | `{kind}` | {_cell(field.metadata[b'description'].decode())} |"
+                meaning = _cell(field.metadata[b"description"].decode())
+                constraints = ", ".join(_in_words(table.constraints.get(field.name, Constraint())))
+                yield f"| `{field.name}` | `{kind}` | {meaning} | {constraints} |"
 
 
 def pages() -> dict[Path, str]:
     lines = {"settings.md": settings_page(), "tables.md": tables_page()}
     return {Path(__file__).with_name(name): "\n".join(page) + "\n" for name, page in lines.items()}
+
+
+def _in_words(constraint: Constraint) -> Iterator[str]:
+    if (constraint.low, constraint.high) != (None, None):
+        yield bounds_in_words(constraint.low, constraint.high)
+    if constraint.one_of:
+        yield " or ".join(f"`{each}`" for each in constraint.one_of)
+    if constraint.not_empty:
+        yield "not empty"
+    if constraint.not_below:
+        yield f"at least `{constraint.not_below}`"
+    if constraint.above:
+        yield f"above `{constraint.above}`"
 
 
 def _cell(text: str | None) -> str:

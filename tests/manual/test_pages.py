@@ -36,4 +36,4 @@ def test_the_readme_lists_every_page():
 
 def test_every_check_is_described():
     suites = [suite for recipe in load_pipeline().values() for suite in suites_of(recipe)]
-    assert all(f"`{suite.name}`" in (ROOT / "docs" / "operating.md").read_text() for suite in suites)
+    assert all(f"`{suite.name}`" in (ROOT / "docs" / "checks.md").read_text() for suite in suites)

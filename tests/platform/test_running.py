@@ -62,8 +62,9 @@ def test_planted_years_get_a_warning_and_stay_in_marked(built):
     found = verdicts(built, "year_is_typical")
     assert {year for year, verdict in found.items() if not verdict.passed} == {2019, 2022}
     assert found[2019].severity == dg.AssetCheckSeverity.WARN
-    assert "median_lag_days" in found[2019].description and "citations_per_decision" in found[2019].description
-    assert "volume" in found[2022].description
+    assert "Decisions of 2019 reached the register a median of " in found[2019].description
+    assert "citations on average" in found[2019].description
+    assert found[2022].description.startswith("2022 has ")
     metrics = export("metrics", built.home.root).to_pandas()
     assert set(metrics.year) == set(CORPUS.years)
     assert set(metrics.year[metrics.flagged]) == {2019, 2022}

@@ -45,7 +45,7 @@ def test_warnings_materialising_backfilling_and_comparing(moved, ui, browser):
     page.get_by_role("tab", name="Execution history").wait_for()
     page.get_by_role("tab", name="Partitions").last.click()
     page.get_by_text("2019", exact=True).filter(visible=True).last.click()
-    page.get_by_text(re.compile("median_lag_days should be")).wait_for()
+    page.get_by_text(re.compile("reached the register a median of")).wait_for()
 
     for years, button in (("2018", "Launch 1 run"), ("[2020...2021]", "Launch backfill")):
         page.goto(citations)

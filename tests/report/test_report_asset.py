@@ -97,7 +97,7 @@ def test_through_dagster_it_has_figures_checks_and_a_word_on_what_is_stale(movab
     run(movable.home.root, select="evaluation_metrics,report")
     assert 'href="data_docs/index.html"' in page(movable) and "<code>citations</code>" in page(movable)
     docs = (movable.home.data_docs / "index.html").read_text("utf-8")
-    assert "citations.schema" in docs and "amazonaws" not in docs
+    assert "citations/schema/2024.html" in docs
     with open_instance(movable.home) as instance:
         (record,) = instance.fetch_materializations(dg.AssetKey("report"), limit=1).records
     assert record.asset_materialization.metadata["decay"].value.startswith("![decay](data:image/svg+xml;base64,")

@@ -22,3 +22,5 @@ def status(home: HomeOption = None, assignments: SetOption = None, as_json: Json
         if row["sampling_rate"]:
             row["note"] = "; ".join(filter(None, [f"a {row['sampling_rate']:.2%} sample", row["note"]]))
     print_table([*COLUMNS, "note"], [[*(row[name] for name in COLUMNS), row["note"] or ""] for row in rows])
+    for row in (row for row in rows if row["problems"]):
+        print(f"{row['year']}: {row['problems']}")

@@ -22,6 +22,7 @@ DRIFT_EMBEDDINGS = Table(
         column("vector", pa.list_(pa.float32()), "The snippet's embedding, of unit length"),
     ],
     BY_YEAR,
+    large=True,
 )
 
 EMBEDDING_DRIFT = Table(
@@ -32,19 +33,36 @@ EMBEDDING_DRIFT = Table(
         EDITION,
         ARTICLE,
         *YEARS,
-        column("drift", pa.float64(), "1 - cosine of the two years' centroids"),
-        column("noise_floor", pa.float64(), "The mean drift when the snippets' years are shuffled"),
-        column("p_value", pa.float64(), "The permutation p-value, corrected for all the articles by Holm's method"),
+        column("drift", pa.float64(), "1 - cosine of the two years' centroids", low=0, high=2),
+        column("noise_floor", pa.float64(), "The mean drift when the snippets' years are shuffled", low=0, high=2),
+        column(
+            "p_value",
+            pa.float64(),
+            "The permutation p-value, corrected for all the articles by Holm's method",
+            low=0,
+            high=1,
+            not_below="uncorrected_p_value",
+        ),
         column("drifted", pa.bool_(), "`p_value` is at most `drift_error_rate`"),
         column("uncorrected_p_value", pa.float64(), "The p-value of this article taken alone"),
-        column("net_drift", pa.float64(), "The drift left when the articles' shared shift is taken off", nullable=True),
-        column("net_p_value", pa.float64(), "Its corrected p-value; null under five articles", nullable=True),
+        column(
+            "net_drift",
+            pa.float64(),
+            "The drift left when the articles' shared shift is taken off",
+            nullable=True,
+            low=0,
+            high=2,
+        ),
+        column(
+            "net_p_value", pa.float64(), "Its corrected p-value; null under five articles", nullable=True, low=0, high=1
+        ),
         column("net_drifted", pa.bool_(), "`net_p_value` is at most `drift_error_rate`", nullable=True),
-        column("snippets_from", pa.int32(), "Snippets in `year_from`"),
-        column("snippets_to", pa.int32(), "Snippets in `year_to`"),
+        column("snippets_from", pa.int32(), "Snippets in `year_from`", low=1),
+        column("snippets_to", pa.int32(), "Snippets in `year_to`", low=1),
         column("mrr_from", pa.float64(), "Its MRR as the hidden article in `year_from`", nullable=True),
         column("mrr_to", pa.float64(), "And in `year_to`", nullable=True),
     ],
+    unique=["code", "edition", "article"],
 )
 
 GROUP_DRIFT = Table(
@@ -53,24 +71,35 @@ GROUP_DRIFT = Table(
     [
         column("group", pa.string(), "`all`, or a code as in `code=ЦК`"),
         *YEARS,
-        column("articles", pa.int32(), "Articles compared"),
+        column("articles", pa.int32(), "Articles compared", not_below="drifted"),
         column("drifted", pa.int32(), "Those that drifted"),
-        column("mean_drift", pa.float64(), "The mean of their drifts: the paper's figure"),
+        column("mean_drift", pa.float64(), "The mean of their drifts: the paper's figure", low=0, high=2),
         column("mean_noise_floor", pa.float64(), "The mean of their noise floors"),
         column("mean_net_drift", pa.float64(), "The mean of their net drifts", nullable=True),
-        column("drift", pa.float64(), "1 - cosine of the group's centroids, in which all its articles weigh the same"),
-        column("noise_floor", pa.float64(), "What sampling alone gives for that"),
-        column("p_value", pa.float64(), "Its p-value; those of the codes are corrected for their number"),
+        column(
+            "drift",
+            pa.float64(),
+            "1 - cosine of the group's centroids, in which all its articles weigh the same",
+            low=0,
+            high=2,
+        ),
+        column("noise_floor", pa.float64(), "What sampling alone gives for that", low=0, high=2),
+        column(
+            "p_value", pa.float64(), "Its p-value; those of the codes are corrected for their number", low=0, high=1
+        ),
         column("mrr_articles", pa.int32(), "Articles that have an MRR in both years"),
         column(
             "mrr_correlation",
             pa.float64(),
             "Spearman's correlation of drift above the floor with the change in MRR; null under ten articles",
             nullable=True,
+            low=-1,
+            high=1,
         ),
         column("mrr_ci_low", pa.float64(), "The lower end of its 95% interval", nullable=True),
-        column("mrr_ci_high", pa.float64(), "Its upper end", nullable=True),
+        column("mrr_ci_high", pa.float64(), "Its upper end", nullable=True, not_below="mrr_ci_low"),
         column("mrr_p_value", pa.float64(), "Its two-sided p-value, uncorrected", nullable=True),
     ],
     written_by="embedding_drift",
+    unique=["group"],
 )

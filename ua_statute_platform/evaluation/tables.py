@@ -15,13 +15,19 @@ METRIC_COLUMNS = [
     RANKER,
     column("group", pa.string(), "`all`, or a breakdown such as `code=ЦК`, `justice_kind=1` or `bin=(100, 1K]`"),
     column("metric", pa.string(), "`mrr` or `hit_at_K`"),
-    column("value", pa.float64(), "The mean over predictions"),
+    column("value", pa.float64(), "The mean over predictions", low=0, high=1),
     column("ci_low", pa.float64(), "The lower end of the 95% interval over cases", nullable=True),
-    column("ci_high", pa.float64(), "Its upper end", nullable=True),
-    column("predictions", pa.int64(), "How many hidden articles were ranked"),
+    column("ci_high", pa.float64(), "Its upper end", nullable=True, not_below="ci_low"),
+    column("predictions", pa.int64(), "How many hidden articles were ranked", low=1),
 ]
 
-EVALUATION_METRICS = Table("evaluation_metrics", "The graph rankers' results.", METRIC_COLUMNS, BY_YEAR)
+EVALUATION_METRICS = Table(
+    "evaluation_metrics",
+    "The graph rankers' results.",
+    METRIC_COLUMNS,
+    BY_YEAR,
+    unique=["protocol", "ranker", "group", "metric"],
+)
 
 ARTICLE_METRICS = Table(
     "article_metrics",
@@ -33,11 +39,12 @@ ARTICLE_METRICS = Table(
         EDITION,
         ARTICLE,
         column("predictions", pa.int64(), "How often it was the hidden article"),
-        column("mrr", pa.float64(), "Its mean reciprocal rank"),
+        column("mrr", pa.float64(), "Its mean reciprocal rank", low=0, high=1),
         *(column(f"hit_at_{k}", pa.float64(), f"How often it ranked in the first {k}") for k in HIT_CUTOFFS),
     ],
     BY_YEAR,
     written_by="evaluation_metrics",
+    large=True,
 )
 
 TEXT_METRICS = Table(
@@ -45,4 +52,5 @@ TEXT_METRICS = Table(
     "The text rankers' results. The groups `text=...` say which text of the hidden article was held.",
     METRIC_COLUMNS,
     BY_YEAR,
+    unique=["protocol", "ranker", "group", "metric"],
 )

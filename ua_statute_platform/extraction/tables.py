@@ -5,9 +5,9 @@ import pyarrow as pa
 from ..store.schema import BY_YEAR, Table, column
 
 DOC_ID = column("doc_id", pa.string(), "The decision's id; an integer id is stored as its digits")
-CODE = column("code", pa.string(), "The code's abbreviation, as in ЦПК")
+CODE = column("code", pa.string(), "The code's abbreviation, as in ЦПК", not_empty=True)
 EDITION = column("edition", pa.string(), "The year in which the numbering was adopted; empty for a code not known here")
-ARTICLE = column("article", pa.string(), "The article's number, as in 625 or 173-2")
+ARTICLE = column("article", pa.string(), "The article's number, as in 625 or 173-2", not_empty=True)
 
 CITATIONS = Table(
     "citations",
@@ -17,11 +17,12 @@ CITATIONS = Table(
         CODE,
         EDITION,
         ARTICLE,
-        column("start", pa.int32(), "Where the mention starts, in characters; null for an edge", nullable=True),
-        column("end", pa.int32(), "Where it ends, exclusive", nullable=True),
+        column("start", pa.int32(), "Where the mention starts, in characters; null for an edge", nullable=True, low=0),
+        column("end", pa.int32(), "Where it ends, exclusive", nullable=True, above="start"),
         column("implied", pa.bool_(), "The code is known only from context, as in «цього Кодексу»"),
     ],
     BY_YEAR,
+    large=True,
 )
 
 EXTRACTION_QUALITY = Table(
@@ -30,14 +31,20 @@ EXTRACTION_QUALITY = Table(
     [
         DOC_ID,
         column("readability", pa.string(), "`readable`, `empty`, `garbled` or `error_page`"),
-        column("resolved", pa.int32(), "Mentions resolved to a code or the Constitution: its rows in `citations`"),
+        column(
+            "resolved",
+            pa.int32(),
+            "Mentions resolved to a code or the Constitution: its rows in `citations`",
+            not_below="implied",
+        ),
         column("implied", pa.int32(), "Those of them whose code is known only from context"),
-        column("unknown_number", pa.int32(), "Those of them whose number is not in our table of that edition"),
+        column("unknown_number", pa.int32(), "Those of them whose number is not in our table of that edition", low=0),
         column("other_act", pa.int32(), "Mentions of a law, a convention, a contract or a foreign code"),
         column("unresolved", pa.int32(), "Mentions whose act was not recognised"),
     ],
     BY_YEAR,
     written_by="citations",
+    large=True,
 )
 
 UNRESOLVED_PHRASES = Table(
@@ -46,8 +53,9 @@ UNRESOLVED_PHRASES = Table(
     [
         column("doc_id", pa.string(), "A decision in which the phrase occurs"),
         column("phrase", pa.string(), "«ст. N» and the next three words, with N for every number"),
-        column("mentions", pa.int64(), "How many articles were left unresolved before these words"),
+        column("mentions", pa.int64(), "How many articles were left unresolved before these words", low=1),
     ],
     BY_YEAR,
     written_by="citations",
+    large=True,
 )

@@ -26,7 +26,7 @@ _DECISION_COLUMNS = [
 ]
 
 CITED_ARTICLES = Table(
-    "cited_articles", "Every article cited in the year.", _ARTICLE_COLUMNS, BY_YEAR, written_by="snapshot"
+    "cited_articles", "Every article cited in the year.", _ARTICLE_COLUMNS, BY_YEAR, written_by="snapshot", large=True
 )
 CITING_DECISIONS = Table(
     "citing_decisions",
@@ -34,12 +34,23 @@ CITING_DECISIONS = Table(
     _DECISION_COLUMNS,
     BY_YEAR,
     written_by="snapshot",
+    large=True,
 )
 VOCABULARY = Table(
-    "vocabulary", "The articles of the snapshot.", [IDENTITY, *_ARTICLE_COLUMNS], BY_YEAR, written_by="snapshot"
+    "vocabulary",
+    "The articles of the snapshot.",
+    [IDENTITY, *_ARTICLE_COLUMNS],
+    BY_YEAR,
+    written_by="snapshot",
+    large=True,
 )
 SNAPSHOT = Table(
-    "snapshot", "The decisions that cite enough of the `vocabulary`.", [IDENTITY, *_DECISION_COLUMNS], BY_YEAR
+    "snapshot",
+    "The decisions that cite enough of the `vocabulary`.",
+    [IDENTITY, *_DECISION_COLUMNS],
+    BY_YEAR,
+    unique=["identity", "doc_id"],
+    large=True,
 )
 
 COCITATION_MATRIX = Table(
@@ -49,7 +60,8 @@ COCITATION_MATRIX = Table(
         IDENTITY,
         column("article_id", pa.int32(), "An article of the `vocabulary`"),
         column("other_id", pa.int32(), "Another"),
-        column("decisions", pa.int32(), "How many decisions cite both"),
+        column("decisions", pa.int32(), "How many decisions cite both", low=1),
     ],
     BY_YEAR,
+    large=True,
 )

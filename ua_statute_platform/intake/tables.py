@@ -22,6 +22,8 @@ RAW_DECISIONS = Table(
         column("content", pa.string(), "`text` or `edges`; null for a decision that is only listed", nullable=True),
     ],
     BY_YEAR,
+    unique=["doc_id"],
+    large=True,
 )
 
 STATUTE_ARTICLES = Table(
@@ -32,7 +34,7 @@ STATUTE_ARTICLES = Table(
         EDITION,
         ARTICLE,
         column("valid_from", pa.date32(), "The first day; null for a text that came without a date", nullable=True),
-        column("valid_to", pa.date32(), "The last day, inclusive", nullable=True),
+        column("valid_to", pa.date32(), "The last day, inclusive", nullable=True, not_below="valid_from"),
         column("title", pa.string(), "The article's title; empty where the act gives none"),
         column("text", pa.string(), "Its text, without amendment notes"),
     ],
@@ -48,6 +50,7 @@ EXTRACTED_VERSIONS = Table(
     ],
     BY_YEAR,
     written_by="citations",
+    large=True,
 )
 
 UNRESOLVED_BY_DECISION = Table(
@@ -56,4 +59,5 @@ UNRESOLVED_BY_DECISION = Table(
     UNRESOLVED_PHRASES.columns,
     BY_YEAR,
     written_by="citations",
+    large=True,
 )

@@ -13,6 +13,7 @@ from ..store.configuration import Settings
 from ..store.home import Home, HomePath
 from ..store.recipes import Recipe
 from .automation import automation_condition, changed_sources, downstream_assets
+from .intake_check import intake_check
 from .jobs import asset_jobs, daily_refresh, intake
 from .pipeline import declared_assets, load_pipeline, step_of, suites_of
 from .publishing import partitions
@@ -34,6 +35,7 @@ def build_definitions(home: HomePath = None, settings: Mapping[str, Any] | None 
         assets=[
             _for_home(each, current) if isinstance(each, dg.AssetsDefinition) else each for each in declared_assets()
         ],
+        asset_checks=[intake_check],
         jobs=[intake, *jobs],
         schedules=[daily_refresh],
         sensors=[changed_sources.with_updated_jobs(jobs), downstream_assets],

@@ -1,16 +1,19 @@
 """The jobs: the daily intake with its schedule, and one for the assets of each partitioning."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import dagster as dg
 
 from ..errors import InputError
+from ..intake.manifest import Manifest
 from ..intake.withdrawals import erase_from_tables
 from ..store.configuration import Settings
 from ..store.freshness import Freshness
 from ..store.recipes import Pipeline
 from ..store.settings import COURT_TIMEZONE
 from ..store.store import Store
+from .intake_check import ASSET, intake_verdict
 from .pipeline import load_pipeline
 from .planned_runs import job_name
 
@@ -34,11 +37,14 @@ def take_in_inbox(
 ) -> None:
     """Ingest the files in the home's inbox that have finished arriving."""
     from ..intake.inbox import take_inbox
+    from ..reporting.left_out import note_unreadable
 
     report = take_inbox(store.home, settings.given)
-    context.log.info(f"Took in {len(report.taken)} files: {report.ingested}. Still arriving: {len(report.waiting)}.")
-    if report.refused:
-        raise dg.Failure("; ".join(f"{name} stays in the inbox: {why}" for name, why in report.refused.items()))
+    note_unreadable(store.home, report.refused)
+    counts = {name: getattr(report.ingested, name) for name in ("added", "replaced", "withdrawn")}
+    context.log.info(f"Took in {len(report.taken)} files. Still arriving: {len(report.waiting)}.")
+    if any(counts.values()):
+        context.log_event(dg.AssetObservation(ASSET, "Taken from the inbox", metadata=counts))
 
 
 @dg.op(ins={"after": dg.In(dg.Nothing)})
@@ -46,17 +52,32 @@ def take_in_register(context: dg.OpExecutionContext, store: dg.ResourceParam[Sto
     """Fetch the register's new dumps and texts, if this home has fetched from it before."""
     from ..fetching.refresh import refresh_register
 
+    before = Manifest.load(store.home)
     try:
         context.log.info(str(refresh_register(store.home.root) or "This home does not follow the register."))
     except InputError as error:
         raise dg.Failure(str(error)) from error
+    finally:
+        after = Manifest.load(store.home)
+        if changed := [str(year) for year in after.years() if after.state(year) != before.state(year)]:
+            years = {"changed_years": ", ".join(changed)}
+            context.log_event(dg.AssetObservation(ASSET, "Taken from the register", metadata=years))
+
+
+@dg.op(ins={"after": dg.In(dg.Nothing)}, out={})
+def check_intake(store: dg.ResourceParam[Store], settings: dg.ResourceParam[Settings]) -> Iterator[Any]:
+    """Report what is left out as the check of the asset `intake`. An unreadable file fails the run."""
+    verdict = dg.AssetCheckEvaluation(**intake_verdict(store, settings))
+    yield verdict
+    if not verdict.passed and verdict.severity == dg.AssetCheckSeverity.ERROR:
+        raise dg.Failure(verdict.description, allow_retries=False)
 
 
 @dg.job(name="intake")
 def intake() -> None:
     """Take in the inbox and the register's news."""
     erased = erase_withdrawn()
-    take_in_inbox(erased)
+    check_intake(take_in_inbox(erased))
     take_in_register(erased)
 
 

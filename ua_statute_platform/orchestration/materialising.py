@@ -21,6 +21,7 @@ from ..store.schema import Partition
 from ..store.settings import MachineSettings
 from ..store.store import Store
 from .checking import dagster_result, renew_results, run_suites
+from .metadata import summary_metadata
 from .pipeline import load_pipeline, suites_of
 from .suites import CheckedPartition
 from .tags import FORCE_TAG, REFRESH_TAG, SOURCES_TAG
@@ -84,11 +85,8 @@ def _build_and_check(context: dg.AssetExecutionContext, recipe: Recipe, publishe
 def _materialisation(
     store: Store, partition: Partition, receipt: Receipt, unchanged: bool
 ) -> dg.MaterializeResult[Any]:
-    facts = {
-        name: dg.MetadataValue.json(value) if isinstance(value, dict | list) else value
-        for name, value in receipt.summary.items()
-    }
+    facts = summary_metadata(receipt.summary | ResultCaveats.of_partition(store, partition))
     figures = {name: dg.MetadataValue.md(text) for name, text in figures_as_markdown(store.home, receipt).items()}
-    metadata = {**facts, **ResultCaveats.of_partition(store, partition), **figures, "unchanged": unchanged}
+    metadata = {**facts, **figures, "unchanged": unchanged}
     metadata["settings"] = dg.MetadataValue.json(receipt.settings)
     return dg.MaterializeResult(metadata=metadata, data_version=dg.DataVersion(receipt.fingerprint))

@@ -22,7 +22,7 @@ COUNTS = ("year", "listed", "decisions", "citations", "snapshot_decisions", "art
 SCHEMA = pa.schema(
     dict.fromkeys(COUNTS, pa.int64())
     | {"sampling_rate": pa.float64(), "synthetic": pa.bool_(), "flagged": pa.bool_()}
-    | dict.fromkeys(("checks", "freshness", "note"), pa.string())
+    | dict.fromkeys(("checks", "freshness", "note", "problems"), pa.string())
 )
 
 
@@ -37,6 +37,7 @@ def status(home: HomePath = None, settings: Mapping[str, Any] | None = None) -> 
     for year in sorted({*freshness.settings.of(YearSettings).years, *held}):
         snapshot = store.summary(SNAPSHOT.name, year)
         note = store.summary(EVALUATION_METRICS.name, year).get("note")
+        results = [result for result in checked if result.key == year]
         rows.append(
             {
                 "year": year,
@@ -48,9 +49,10 @@ def status(home: HomePath = None, settings: Mapping[str, Any] | None = None) -> 
                 "sampling_rate": caveats.sampling_rates.get(year),
                 "synthetic": manifest.synthetic,
                 "flagged": year in caveats.flagged,
-                "checks": _checks([result for result in checked if result.key == year]),
+                "checks": _checks(results),
                 "freshness": _freshness(freshness, year),
                 "note": note if year in held else "no decisions",
+                "problems": " ".join(each.reason for each in results if not each.passed) or None,
             }
         )
     return pa.Table.from_pylist(rows, SCHEMA)

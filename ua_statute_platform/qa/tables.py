@@ -20,21 +20,23 @@ _RETRIEVER = column("retriever", pa.string(), "The retriever's name")
 _CLUSTER = column("cluster", pa.string(), "The state and the original question: such questions share their gold")
 
 
-def _result_columns(metrics: str) -> list[pa.Field]:
+def _result_columns(metrics: str, least: float = 0) -> list[pa.Field]:
     return [
         column("uses_labels", pa.bool_(), "Whether gold was used. Such rows do not compare with zero-shot ones"),
         column("group", pa.string(), "`all`, or a breakdown such as `state=alaska` or `overlap=[0.05, 0.1)`"),
         column("metric", pa.string(), metrics),
-        column("value", pa.float64(), "The figure over the group's questions"),
+        column("value", pa.float64(), "The figure over the group's questions", low=least, high=1),
         column("ci_low", pa.float64(), "The lower end of the 95% interval over question clusters", nullable=True),
-        column("ci_high", pa.float64(), "Its upper end", nullable=True),
-        column("questions", pa.int64(), "How many questions were scored"),
+        column("ci_high", pa.float64(), "Its upper end", nullable=True, not_below="ci_low"),
+        column("questions", pa.int64(), "How many questions were scored", low=1),
     ]
 
 
 _RETRIEVAL_COLUMNS = [
     _RETRIEVER,
-    *_result_columns("`recall_at_K_upper`, `recall_at_K_lower`, `mrr_at_10`, or `gain_over_bm25` in upper Recall@10"),
+    *_result_columns(
+        "`recall_at_K_upper`, `recall_at_K_lower`, `mrr_at_10`, or `gain_over_bm25` in upper Recall@10", least=-1
+    ),
 ]
 
 HOUSING_QUESTIONS = Table(
@@ -45,7 +47,7 @@ HOUSING_QUESTIONS = Table(
         _STATE,
         _CLUSTER,
         column("question", pa.string(), "The question as asked"),
-        column("answer", pa.string(), "`Yes` or `No`", nullable=True),
+        column("answer", pa.string(), "`Yes` or `No`", nullable=True, one_of=["Yes", "No"]),
         column("gold", pa.list_(pa.int64()), "The distinct gold passages; none if any of them lacks an id"),
         column("excerpts", pa.list_(pa.string()), "The distinct gold excerpts"),
     ],
@@ -61,9 +63,16 @@ HOUSING_STATUTES = Table(
         column("path", pa.string(), "The headings above the section"),
         column("text", pa.string(), "The passage"),
     ],
+    large=True,
 )
 
-HOUSING_RETRIEVAL = Table("housing_retrieval", "Each retriever's results in one state.", _RETRIEVAL_COLUMNS, BY_STATE)
+HOUSING_RETRIEVAL = Table(
+    "housing_retrieval",
+    "Each retriever's results in one state.",
+    _RETRIEVAL_COLUMNS,
+    BY_STATE,
+    unique=["retriever", "group", "metric"],
+)
 
 HOUSING_RANKS = Table(
     "housing_ranks",
@@ -72,8 +81,16 @@ HOUSING_RANKS = Table(
         _RETRIEVER,
         _QUESTION,
         _CLUSTER,
-        column("first_gold_rank", pa.int32(), "The best gold passage's rank, if in the top 1,000", nullable=True),
-        column("last_gold_rank", pa.int32(), "The worst one's, if all are in the top 1,000", nullable=True),
+        column(
+            "first_gold_rank", pa.int32(), "The best gold passage's rank, if in the top 1,000", nullable=True, low=1
+        ),
+        column(
+            "last_gold_rank",
+            pa.int32(),
+            "The worst one's, if all are in the top 1,000",
+            nullable=True,
+            not_below="first_gold_rank",
+        ),
         column("missing_gold", pa.int32(), "Gold ids that the state's statutes lack; they count as not retrieved"),
         column("question_gold_overlap", pa.float64(), "Mean TF-IDF cosine of question and gold", nullable=True),
         column("gold_answer_overlap", pa.float64(), "The same for gold and answer", nullable=True),
@@ -88,15 +105,21 @@ HOUSING_RUNS = Table(
     [
         _RETRIEVER,
         _QUESTION,
-        column("rank", pa.int32(), "From 1; of equal scores the lower `statute_idx` comes first"),
+        column("rank", pa.int32(), "From 1; of equal scores the lower `statute_idx` comes first", low=1),
         _STATUTE,
         column("score", pa.float32(), "On the retriever's own scale"),
     ],
     BY_STATE,
     written_by="housing_retrieval",
+    large=True,
 )
 
-HOUSING_METRICS = Table("housing_metrics", "Retrieval over all states, by state and by overlap.", _RETRIEVAL_COLUMNS)
+HOUSING_METRICS = Table(
+    "housing_metrics",
+    "Retrieval over all states, by state and by overlap.",
+    _RETRIEVAL_COLUMNS,
+    unique=["retriever", "group", "metric"],
+)
 
 HOUSING_ANSWERS = Table(
     "housing_answers",
@@ -109,4 +132,5 @@ HOUSING_ANSWERS = Table(
             "`accuracy`, `balanced_accuracy`, or `unreadable`: replies that are neither, and count as wrong"
         ),
     ],
+    unique=["passages", "group", "metric"],
 )

@@ -1,61 +1,73 @@
-"""Great Expectations' Data Docs, built from the checks' saved outcomes."""
+"""The Data Docs: Great Expectations' account of each saved result, in pages that need no network.
 
-import re
-from collections.abc import Sequence
-from datetime import UTC, datetime
+Its own site draws its index and its styles with scripts from other hosts, so only its tables are used.
+"""
+
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from functools import cache
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
 
 from ..store.check_results import CheckResult
 
-if TYPE_CHECKING:
-    from great_expectations.data_context.data_context.abstract_data_context import AbstractDataContext
 
-_REMOTE_LOGO = re.compile(r"""https://great-expectations-web-assets[^'"]*""")
-
-
-def quiet_context(**config: Any) -> "AbstractDataContext":
-    """A context in memory, with no analytics and no progress bars."""
-    from great_expectations import get_context
-    from great_expectations.data_context.types import base
-
-    project = base.DataContextConfig(
-        store_backend_defaults=base.InMemoryStoreBackendDefaults(init_temp_docs_sites=False),
-        analytics_enabled=False,
-        progress_bars=base.ProgressBarsConfig(globally=False),
-        **config,
-    )
-    return get_context(project, mode="ephemeral")
+def write_data_docs(folder: Path, results: Sequence[CheckResult]) -> None:
+    """An index, a page for each suite, and one for its result on each partition."""
+    templates = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined)
+    templates.filters |= {"page": _page, "suite_page": _suite_page, "verdict": _verdict, "outcomes": _outcomes}
+    template = templates.get_template("data_docs.html.jinja")
+    for name, shown in _pages(results):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(template.render(root="../" * name.count("/"), **shown), "utf-8")
 
 
-def write_data_docs(folder: Path, outcomes: Sequence[CheckResult]) -> None:
-    """A page for each suite and partition."""
-    if not outcomes:
-        return
-    from great_expectations import RunIdentifier
+def _pages(results: Sequence[CheckResult]) -> Iterator[tuple[str, dict[str, Any]]]:
+    names = attrgetter("asset", "check")
+    suites = [list(own) for _, own in groupby(sorted(results, key=names), names)]
+    if suites:
+        yield "index.html", {"suites": suites, "unmet": [each for each in results if not each.passed]}
+    for suite in suites:
+        yield _suite_page(suite[0]), {"suite": suite}
+        yield from ((_page(result), {"result": result}) for result in suite)
+
+
+def _suite_page(result: CheckResult) -> str:
+    return f"{result.asset}/{result.check}/index.html"
+
+
+def _page(result: CheckResult) -> str:
+    return f"{result.asset}/{result.check}/{str(result.key or 'all').replace(' ', '-')}.html"
+
+
+def _verdict(result: CheckResult) -> str:
+    if result.passed:
+        return "passed" if result.validation["results"] else "idle"
+    return "failed" if result.blocking else "warning"
+
+
+def _outcomes(result: CheckResult) -> Markup:
+    """Great Expectations' table of each expectation, its status and the value observed."""
     from great_expectations.core.expectation_validation_result import ExpectationSuiteValidationResultSchema
-    from great_expectations.data_context.types import resource_identifiers as ids
+    from great_expectations.render.renderer.content_block.validation_results_table_content_block import (
+        ValidationResultsTableContentBlockRenderer,
+    )
 
-    site = {
-        "class_name": "SiteBuilder",
-        "show_how_to_buttons": False,
-        "store_backend": {"class_name": "TupleFilesystemStoreBackend", "base_directory": str(folder)},
-        "site_index_builder": {"class_name": "DefaultSiteIndexBuilder"},
-    }
-    context = quiet_context(data_docs_sites={"checks": site})
-    now = datetime.now(UTC)
-    for outcome in outcomes:
-        result = ExpectationSuiteValidationResultSchema().load(outcome.validation)
-        run = RunIdentifier(run_name=str(outcome.key or "all"), run_time=now)
-        result.meta["run_id"] = run.to_json_dict()
-        suite = ids.ExpectationSuiteIdentifier(result.suite_name)
-        context.validation_results_store.set(ids.ValidationResultIdentifier(suite, run, outcome.asset), result)
-    context.build_data_docs()
-    _use_the_local_logo(folder)
+    outcomes = ExpectationSuiteValidationResultSchema().load(deepcopy(result.validation)).results
+    for outcome in outcomes:  # it would print the unexpected values as markup
+        examples = outcome.result.get("partial_unexpected_list", [])
+        examples[:] = [str(escape(each)) for each in examples]
+    table: Any = ValidationResultsTableContentBlockRenderer.render(outcomes)
+    return Markup(_component_view().render({"content_block": table.to_json_dict()}))
 
 
-def _use_the_local_logo(site: Path) -> None:
-    """As built, every page fetches its logo from Great Expectations' own server, and so reports that it was opened."""
-    for page in site.rglob("*.html"):
-        logo = "../" * len(page.parent.relative_to(site).parts) + "static/images/logo-long.png"
-        page.write_text(_REMOTE_LOGO.sub(logo, page.read_text("utf-8")), "utf-8")
+@cache
+def _component_view() -> Any:
+    from great_expectations.render.view.view import DefaultJinjaComponentView
+
+    return DefaultJinjaComponentView()

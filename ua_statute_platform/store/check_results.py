@@ -25,6 +25,11 @@ class CheckResult:
     def passed(self) -> bool:
         return not self.problems
 
+    @property
+    def reason(self) -> str:
+        """The problems as running text."""
+        return " ".join(problem.removesuffix(".") + "." for problem in self.problems)
+
 
 def save_result(home: Home, result: CheckResult) -> None:
     write_text(

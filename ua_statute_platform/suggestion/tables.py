@@ -18,6 +18,7 @@ SUGGESTION_MODEL = Table(
         ),
         column("weights", pa.list_(pa.float32()), "Its weight for each"),
     ],
+    large=True,
 )
 
 SIMILAR_DECISIONS = Table(

@@ -24,7 +24,7 @@ def checks_section(results: Sequence[CheckResult]) -> Section:
                 f"`{result.asset}` {result.key or ''}",
                 f"`{result.check}`",
                 "kept from publication" if result.blocking else "warning",
-                "; ".join(result.problems),
+                result.reason,
             ]
             for result in failed
         ]
