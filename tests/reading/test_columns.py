@@ -94,6 +94,12 @@ def test_texts_under_any_name_are_never_dropped(read, name, text):
     assert read(rows, "text=").chunk.rows.num_rows == 2
 
 
+def test_a_second_column_of_texts_counts_only_where_the_first_is_empty(read):
+    both = LISTED | {"text": TEXT, "content": "стисло"}
+    assert read([both, LISTED | {"text": None}]).chunk.rows.num_rows == 2
+    assert "rows with no text, but content" in read([both, LISTED | {"content": TEXT}]).message
+
+
 def test_a_listing_may_have_any_other_metadata(read):
     more = {"court": "Печерський районний суд міста Києва", "суддя": "Зеліско Р. Й.", "category": "Крадіжка (ст. 185)"}
     assert read([LISTED | more | {"pages": 3}]).chunk.rows["doc_id"].to_pylist() == ["1"]

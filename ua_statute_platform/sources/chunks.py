@@ -4,12 +4,14 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from .columns import Layout
+from .columns import TEXT_NAMES, Layout
 
 CHUNK_BYTES = 16 << 20
 CHUNK_ROWS = 1 << 19
@@ -41,7 +43,7 @@ class Chunk:
     lines: NDArray[np.int64]
     rejected: list[Rejection] = field(default_factory=list)
     unread: Mapping[str, pa.Array | pa.ChunkedArray | None] = field(default_factory=dict)
-    """The file's other columns, with their values where they may be the texts."""
+    """The file's other columns, with their values in the rows that have no text, if they may be the texts."""
     notices: Sequence[str] = ()
     """What the user should know of how the file was read."""
 
@@ -56,7 +58,10 @@ class Chunk:
     ) -> "Chunk":
         """From the columns at `layout.places`."""
         rows = pa.table({name: columns[place] for name, place in layout.read.items()})
-        return cls(file, rows, lines, list(rejected), {name: columns.get(at) for name, at in layout.unread.items()})
+        inspected = {name: columns[place] for name, place in layout.inspected.items()}
+        if inspected and (textless := [rows[name].is_null() for name in TEXT_NAMES if name in layout.read]):
+            inspected = {name: values.filter(reduce(pc.and_, textless)) for name, values in inspected.items()}
+        return cls(file, rows, lines, list(rejected), dict.fromkeys(layout.unread) | inspected)
 
     def with_cleaned(self, rows: pa.Table, problems: Mapping[int, str], notices: Sequence[str] = ()) -> "Chunk":
         """The chunk with cleaned rows, which have a `doc_id`, in place of its own, less those with a problem."""

@@ -15,6 +15,8 @@ KNOWN_NAMES = frozenset(
     | {"receipt_date", "cause_num", "justice_kind", "doc_url", "date_publ", "status", "synthetic"}
     | {"edition", "valid_from", "valid_to", "title", "rada_id"}
 )
+OTHER_TEXT_NAMES = ("content", "contents", "body", "fulltext", "txt", "tekst", "текст", "зміст")
+"""Not read, since they might mean something else, but taken as a sign of texts."""
 UNREAD_DUMP_NAMES = frozenset({"court_code", "judgment_code", "category_code", "judge"})
 
 _ROW_NUMBERS = {"", "unnamed_0", "index", "index_level_0"}
@@ -51,7 +53,7 @@ class ColumnChoice:
     renamed: Mapping[str, str] = field(default_factory=dict)
     """Our name for each of the user's, as `column_name` spells it."""
     expects_texts: bool = False
-    """Whether a table with no text column may have its texts under another name."""
+    """Whether a table may have its texts under another name."""
 
     def names(self, header: Sequence[object]) -> list[str | None]:
         """Our name for each column, or None. A column that the user named displaces one that has our name."""
@@ -71,6 +73,11 @@ class ColumnChoice:
             for place, written in enumerate(header)
             if not names[place] and (place or column_name(written) not in _ROW_NUMBERS)
         }
-        textless = self.expects_texts and read.keys().isdisjoint(TEXT_NAMES + ARTICLE_NAMES)
-        inspected = {name: at for name, at in unread.items() if textless and column_name(name) not in UNREAD_DUMP_NAMES}
+        if not self.expects_texts or not read.keys().isdisjoint(ARTICLE_NAMES):
+            inspected = {}
+        elif read.keys().isdisjoint(TEXT_NAMES):
+            inspected = {name: at for name, at in unread.items() if column_name(name) not in UNREAD_DUMP_NAMES}
+        else:
+            # Two tables that were joined may each have their own name for the texts.
+            inspected = {name: at for name, at in unread.items() if column_name(name) in OTHER_TEXT_NAMES}
         return Layout(read, unread, inspected)

@@ -14,7 +14,7 @@ from pydantic_core import from_json
 
 from ..errors import InputError
 from .chunks import CHUNK_BYTES, Chunk, Rejection
-from .columns import ID_NAMES, TEXT_NAMES, ColumnChoice
+from .columns import ID_NAMES, OTHER_TEXT_NAMES, TEXT_NAMES, ColumnChoice, column_name
 from .files import MEGABYTE, InputFile
 from .values import plain_id
 
@@ -125,13 +125,17 @@ def _chunk(
 def _unread(
     file: str, records: list[dict[str, Any]], names: dict[str, str | None], choice: ColumnChoice
 ) -> dict[str, pa.Array | None]:
-    """The keys that are not read, with their values in the records that have no key for a text."""
+    """The keys that are not read, with their values in the records that have no text, if they may be the texts."""
     text_keys = {key for key, name in names.items() if name in TEXT_NAMES}
     unread = [key for key, name in names.items() if not name]
     textless = [record for record in records if text_keys.isdisjoint(record)] if unread else []
     others = {name: key for key, name in names.items() if name and key not in text_keys}
     inspected = choice.layout(file, [*others.values(), *unread]).inspected if textless else {}
-    return {key: _column(key, [each.get(key) for each in textless], {}) if key in inspected else None for key in unread}
+    values = {key: _column(key, [each.get(key) for each in textless], {}) for key in unread if key in inspected}
+    for key in unread:
+        if choice.expects_texts and column_name(key) in OTHER_TEXT_NAMES:
+            values[key] = _column(key, [each.get(key) for each in records if not any(map(each.get, text_keys))], {})
+    return dict.fromkeys(unread) | values
 
 
 def _column(name: str, values: list[Any], nested: dict[int, str]) -> pa.Array:

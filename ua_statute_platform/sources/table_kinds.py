@@ -8,13 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .chunks import Chunk
-from .columns import ARTICLE_NAMES, CODE_NAMES, DATE_NAMES, ID_NAMES, TEXT_NAMES, column_name
+from .columns import ARTICLE_NAMES, CODE_NAMES, DATE_NAMES, ID_NAMES, OTHER_TEXT_NAMES, TEXT_NAMES, column_name
 from .withdrawals import HOW_TO_WITHDRAW, unread_names
 
 TableKind = Literal["decisions", "edges", "statutes"]
 
 _EXPECTED = "decisions have doc_id, adjudication_date and text; an edge list has decision_id, date, code and article"
-_NAMED_AS_TEXT = re.compile(r"(?:.*_)?(?:texts?|fulltext|txt|contents?|body|html|tekst|текст|зміст)(?:_рішення)?")
+_NAMED_AS_TEXT = re.compile(rf"(?:.*_)?(?:texts?|html|{'|'.join(OTHER_TEXT_NAMES)})(?:_рішення)?")
 _NAMED_AS_CATEGORY = re.compile("categor|катег")
 _PROSE = r"(?i)(?:^|\PL)(?:ст\.|стат[ть]\pL*)\s*\d|(?-i:\pL\S* \S+ \p{Ll}{3,}[.!?](?:\s|$))"
 """A citation, or the end of a sentence."""
@@ -42,11 +42,12 @@ def table_kind(chunk: Chunk) -> TableKind | None:
 
 def dropped_texts(chunk: Chunk) -> str | None:
     """Why a table that would pass for a listing must be refused: a column that is not read holds its texts."""
+    lack = "no column text" if set(chunk.rows.column_names).isdisjoint(TEXT_NAMES) else "rows with no text"
     for name, values in chunk.unread.items():
         if values is not None and _holds_texts(name, values):
             return (
-                f"{chunk.file} has no column text, but {name} seems to hold the texts: give {_option('text', name)}\n"
-                "(if the table only lists decisions, give --column text=)"
+                f"{chunk.file} has {lack}, but {name} seems to hold the texts: give {_option('text', name)}\n"
+                "(if it holds something else, give --column text=)"
             )
     return None
 

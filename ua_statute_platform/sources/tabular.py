@@ -131,7 +131,7 @@ def _rows_at_a_time(footer: pq.FileMetaData, layout: Layout) -> int:
     groups = map(footer.row_group, range(footer.num_row_groups))
     row_bytes = max(group.total_byte_size // max(group.num_rows, 1) for group in groups)
     # Repeated texts take less room in the file than in memory, hence the cap.
-    most = CHUNK_ROWS if layout.inspected else _LONG_ROWS
+    most = CHUNK_ROWS if layout.read.keys().isdisjoint(TEXT_NAMES) else _LONG_ROWS
     return int(max(1, min(most, CHUNK_BYTES // max(row_bytes, 1))))
 
 
