@@ -1,6 +1,8 @@
 from .drift.comparison import measure_drift as measure_drift
 from .errors import InputError as InputError
 from .evaluation.edge_list import evaluate as evaluate
+from .evaluation.intervals import estimate_mean as estimate_mean
+from .evaluation.intervals import paired_difference as paired_difference
 from .extraction.citations import extract_citations as extract_citations
 from .extraction.masking import mask_citations as mask_citations
 from .fetching.codes import fetch_codes as fetch_codes
@@ -14,9 +16,17 @@ from .orchestration.demo import demo as demo
 from .orchestration.running import run as run
 from .orchestration.serving import serve as serve
 from .orchestration.status import status as status
+from .qa.benchmark import evaluate_qa as evaluate_qa
 from .reporting.exports import export as export
 from .reporting.release import export_release as export_release
 from .sources.extracting import extract as extract
 from .sources.reading import read_decisions as read_decisions
 from .sources.reading import read_edges as read_edges
 from .suggestion.suggesting import suggest as suggest
+from .synthetic.corpus import SyntheticCorpus as SyntheticCorpus
+from .synthetic.tables import synthetic_decisions as synthetic_decisions
+from .synthetic.tables import synthetic_edges as synthetic_edges
+from .synthetic.tables import synthetic_statutes as synthetic_statutes
+from .synthetic.tables import write_synthetic_decisions as write_synthetic_decisions
+from .synthetic.tables import write_synthetic_edges as write_synthetic_edges
+from .text.encoder import Encoder as Encoder

@@ -41,7 +41,23 @@ def measure_drift(
     home: HomePath = None,
     settings: Mapping[str, Any] | None = None,
 ) -> Comparison:
-    """Drift between any two years of `drift_embeddings`. Loads no model and writes nothing."""
+    """Measure how the language around each article moved between two years of `drift_embeddings`.
+
+    It loads no model and writes nothing.
+
+    Args:
+        year_from: The first year. Unless named, the years are the pair nearest 2012 and 2024 that can be compared.
+        year_to: The second year.
+        home: The home's folder.
+        settings: Values that go before those of `settings.toml`.
+
+    Returns:
+        `articles` and `groups`, shaped as the tables `embedding_drift` and `group_drift`.
+
+    Example:
+        >>> found = ua.measure_drift(2012, 2024, home="ua-statute-demo")
+        >>> drifted = found.articles.to_pandas().query("net_drifted")
+    """
     store = Store(Home.existing(home))
     store.require_whole(DRIFT_EMBEDDINGS, ARTICLE_METRICS)
     years = {name: year for name, year in (("drift_from", year_from), ("drift_to", year_to)) if year is not None}

@@ -31,10 +31,25 @@ def evaluate(
     breakdowns: bool = False,
     on_rejected: OnRejected = None,
 ) -> pa.Table:
-    """Rows as in `evaluation_metrics`, with the `decisions` that each ranker scored and the vocabulary's `articles`.
+    """Score graph rankers on an edge list taken as one snapshot. Needs no home.
 
-    `edges` is a path, several paths, or a pandas or Arrow table with `decision_id`, `date` or `year`, `code` and
-    `article`. An unreadable row goes to `on_rejected`; without one it is an error.
+    Args:
+        edges: A path, several paths, or a pandas or Arrow table with `decision_id`, `date` or `year`, `code` and
+            `article`.
+        protocol: `strict`, `forward`, `paper`, `paper-fixed` or `paper-split`.
+        rankers: Built-in names, or `package.module:Class`; by default those of the setting `rankers`.
+        settings: Values in place of the defaults, such as `min_citations`.
+        breakdowns: Also give each metric by code, kind of justice and frequency.
+        on_rejected: Is given each unreadable row. Without it, such a row is an error.
+
+    Returns:
+        Rows as in `evaluation_metrics`, with the `decisions` that each ranker scored and the vocabulary's `articles`.
+
+    Example:
+        >>> edges = ua.synthetic_edges(ua.SyntheticCorpus(decisions=200), years=[2024])
+        >>> metrics = ua.evaluate(edges, "forward", ["ease", "degree"], {"min_citations": 3}).to_pandas()
+        >>> metrics.query("metric == 'mrr'").sort_values("value")["ranker"].tolist()
+        ['degree', 'ease']
     """
     given = Settings({**(settings or {}), **({"rankers": rankers} if rankers else {})})
     chosen = given.of(EvaluationSettings)

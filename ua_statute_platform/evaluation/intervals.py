@@ -40,12 +40,38 @@ def resampling_units(cases: ArrayLike) -> NDArray[np.int16]:
 
 
 def estimate_mean(values: ArrayLike, cases: ArrayLike) -> Estimate:
-    """The mean over rows. With one case there is nothing to resample, and no interval."""
+    """The mean of the values, with a 95% interval that resamples whole cases.
+
+    Args:
+        values: One number per row, such as each prediction's reciprocal rank.
+        cases: Each row's case, as a number or a text.
+
+    Returns:
+        `value`, `low` and `high`. With a single case there is nothing to resample, and the bounds are None.
+
+    Example:
+        >>> ua.estimate_mean([1, 0.5, 0.25, 0.25], cases=["a", "a", "b", "b"])
+        Estimate(value=0.5, low=0.25, high=0.75)
+    """
     return _estimate(values, resample_mean(values, cases))
 
 
 def paired_difference(first: ArrayLike, second: ArrayLike, cases: ArrayLike) -> Difference:
-    """The mean of `first - second`, two systems' values on the same predictions."""
+    """Compare two systems on the same predictions: the mean of `first - second`, resampling whole cases.
+
+    Args:
+        first: One system's value for each row.
+        second: The other's, for the same rows.
+        cases: Each row's case, as a number or a text.
+
+    Returns:
+        `value`, the 95% bounds `low` and `high`, and a two-sided `p_value`. With a single case the last three are None.
+
+    Example:
+        >>> gain = ua.paired_difference([1, 1, 0.5, 1], [0.5, 0.5, 0.25, 0.25], cases=[1, 2, 3, 4])
+        >>> gain.value, gain.low > 0
+        (0.5, True)
+    """
     differences = np.asarray(first, float) - np.asarray(second, float)
     means = resample_mean(differences, cases)
     if not len(means):

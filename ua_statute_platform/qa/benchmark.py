@@ -54,11 +54,23 @@ def qa(
     home: HomePath = None,
     settings: Mapping[str, Any] | None = None,
 ) -> QaResults:
-    """Score retrievers, each within the question's own state, and with `answers` a language model's Yes/No too.
+    """Run Housing Statute QA: score retrievers, each within the question's own state.
 
-    A source is a file, zipped or not, a folder that holds it, `hf://datasets/OWNER/NAME`, or a table.
-    `transfer` learns from the other states of `examples`, by default of the questions themselves.
-    The home is written to only to keep downloads, embeddings and replies.
+    Args:
+        questions: A file, zipped or not, a folder that holds it, `hf://datasets/OWNER/NAME`, or a table.
+        statutes: The passages to search, in any of the same forms.
+        retrievers: Their names, such as `bm25`, `topical` or `transfer`.
+        examples: The questions from whose other states `transfer` learns; by default `questions`.
+        answers: Also score a language model's Yes/No answers.
+        home: Is written to only to keep downloads, embeddings and replies.
+        settings: Values that go before those of `settings.toml`.
+
+    Returns:
+        The tables `metrics`, `ranks`, `runs`, `questions` and `answers`, and how many questions were `left_out`.
+
+    Example:
+        >>> results = ua.evaluate_qa("questions.json.zip", "statutes.tsv.zip", ["bm25", "topical"])
+        >>> metrics = results.metrics.to_pandas()
     """
     place = Home.locate(home)
     chosen = place.settings(settings).of(HousingSettings)
@@ -101,6 +113,10 @@ def qa(
     return QaResults(
         scored, retrieval_metrics(ranked), ranked, pa.concat_tables(runs), accuracy, len(asked) - len(scored)
     )
+
+
+evaluate_qa = qa
+"""Its name in `ua`, where `qa` is this package."""
 
 
 def _located(source: Source, kind: Kind, home: Home, settings: HousingSettings) -> Any:

@@ -61,10 +61,23 @@ def suggest(
     home: HomePath = None,
     warn: Warn = warnings.warn,
 ) -> pa.Table:
-    """The articles in force on the date (today, unless given) that usually go with those cited or listed, best first.
+    """Suggest the articles that usually go with those that a draft cites.
 
-    With the `basis` `citations`, `because` names the cited articles that speak for each. For a text that cites
-    nothing that the model knows it is `similar_decisions`, and `because` holds their ids.
+    Args:
+        text: A draft, whose citations are read.
+        articles: Articles by name, as in `ЦК 625` or `ЦПК/2004 88`, beside the draft's or in place of one.
+        date: Picks the editions, the titles and the model; by default today. Only articles in force are suggested.
+        top: How many to return.
+        home: A home in which `suggestion_model` is built.
+        warn: Is told of cited articles that are repealed or that the model does not know.
+
+    Returns:
+        `code`, `edition`, `article`, `title`, `score`, `basis` and `because`, best first. With the basis `citations`,
+        `because` names the cited articles that speak for the row. For a text that cites nothing that the model knows,
+        the basis is `similar_decisions`, and `because` holds their ids.
+
+    Example:
+        >>> table = ua.suggest(articles=["ЦК 526", "ЦК 625"], date="2024-06-01", top=5, home="ua-statute-demo")
     """
     lists = [articles] if isinstance(articles, str) else list(articles)
     _refuse_bad_requests(text or "", lists, top)

@@ -14,7 +14,14 @@ DIP_VOLUME = 0.2
 
 @dataclass(frozen=True)
 class Corpus:
-    """The defaults are the demo's corpus. Slopes run evenly from the first of `years` to the last."""
+    """Describes a seeded synthetic corpus: its size, and the effects that are planted in it.
+
+    The defaults are the demo's corpus. Slopes run evenly from the first of `years` to the last.
+
+    Example:
+        >>> ua.SyntheticCorpus.plain(decay=0.3, decisions=500).volume(2024)
+        500
+    """
 
     seed: int = 0
     years: range = range(2007, 2027)
@@ -77,6 +84,9 @@ class Corpus:
         usual: float = self.decisions * self.growth ** self.elapsed(year)
         return max(round(usual * (DIP_VOLUME if year == self.dip_year else 1)), 1)
 
+
+SyntheticCorpus = Corpus
+"""Its name in `ua`."""
 
 YEAR_2024 = Corpus.plain(years=range(2024, 2025), decisions=1_850_000, articles=3700)
 """The size of the real 2024: about 1.8M decisions and 16M edges pass the snapshot's filters."""

@@ -19,7 +19,19 @@ from .prose import Writer, draw_matters
 
 
 def decisions(corpus: Corpus, years: Iterable[int] | None = None) -> Iterator[pa.Table]:
-    """The decisions with their texts, of all years or of some, a few thousand at a time."""
+    """Generate synthetic decisions with their texts.
+
+    Args:
+        corpus: What to generate.
+        years: Only these of its years; by default all.
+
+    Returns:
+        Tables of up to 4,096 decisions, which `ingest` takes.
+
+    Example:
+        >>> next(ua.synthetic_decisions(ua.SyntheticCorpus.plain(decisions=50), years=[2024])).num_rows
+        50
+    """
     law = Law(corpus)
     practice = Practice(corpus, law)
     for year in corpus.years if years is None else years:
@@ -40,7 +52,20 @@ def decisions(corpus: Corpus, years: Iterable[int] | None = None) -> Iterator[pa
 
 
 def edges(corpus: Corpus, years: Iterable[int] | None = None, *, garbled: bool = False) -> Iterator[pa.Table]:
-    """The citations that can be read from the same decisions, as an edge list; with `garbled`, those that cannot."""
+    """Generate the citations that can be read from the same decisions, as an edge list.
+
+    Args:
+        corpus: What to generate.
+        years: Only these of its years; by default all.
+        garbled: Give instead the citations whose code is garbled past resolving.
+
+    Returns:
+        Tables of edges, which `ingest` and `evaluate` take.
+
+    Example:
+        >>> next(ua.synthetic_edges(ua.SyntheticCorpus(decisions=50))).column_names[:5]
+        ['decision_id', 'date', 'code', 'edition', 'article']
+    """
     law = Law(corpus)
     practice = Practice(corpus, law)
     codes = pa.array(law.codes)
@@ -64,7 +89,15 @@ def edges(corpus: Corpus, years: Iterable[int] | None = None, *, garbled: bool =
 
 
 def statute_articles(corpus: Corpus) -> pa.Table:
-    """A title and a text for each article of each edition. As in the Rada's tables, `edition` is the text's date."""
+    """Generate a title and a text for each article of each edition that the corpus cites.
+
+    Returns:
+        A table that `ingest` takes. As in the Rada's tables, `edition` is the text's date.
+
+    Example:
+        >>> ua.synthetic_statutes(ua.SyntheticCorpus.plain(articles=100)).num_rows
+        100
+    """
     law = Law(corpus)
     matters = draw_matters(corpus.seed, len(law.codes))
     rows = {}
@@ -93,8 +126,13 @@ def reworded_articles(corpus: Corpus) -> dict[tuple[str, str, str], int]:
     }
 
 
-def write_decisions(corpus: Corpus, path: Path) -> int:
-    """Write the decisions as one Parquet file, and return their number."""
+def write_decisions(corpus: Corpus, path: str | Path) -> int:
+    """Write the corpus's decisions to `path` as one Parquet file, and return their number.
+
+    Example:
+        >>> ua.write_synthetic_decisions(ua.SyntheticCorpus.plain(decisions=5), "decisions.parquet")
+        100
+    """
     with progress("Writing synthetic decisions", sum(map(corpus.volume, corpus.years))) as advance:
 
         def counted() -> Iterator[pa.Table]:
@@ -102,12 +140,25 @@ def write_decisions(corpus: Corpus, path: Path) -> int:
                 yield batch
                 advance(batch.num_rows)
 
-        return _write(path, counted())
+        return _write(Path(path), counted())
 
 
-def write_edges(corpus: Corpus, path: Path) -> int:
-    """Write the edge list as one Parquet file, and return the number of edges."""
-    return _write(path, edges(corpus))
+def write_edges(corpus: Corpus, path: str | Path) -> int:
+    """Write the corpus's edge list to `path` as one Parquet file, and return the number of edges.
+
+    Example:
+        >>> ua.write_synthetic_edges(ua.SyntheticCorpus.plain(decisions=5), "edges.parquet") > 100
+        True
+    """
+    return _write(Path(path), edges(corpus))
+
+
+# Their names in `ua`, where nothing else says that they are synthetic.
+synthetic_decisions = decisions
+synthetic_edges = edges
+synthetic_statutes = statute_articles
+write_synthetic_decisions = write_decisions
+write_synthetic_edges = write_edges
 
 
 def _write(path: Path, batches: Iterator[pa.Table]) -> int:
