@@ -13,9 +13,10 @@ import sys
 import time
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 from itertools import pairwise
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO, NamedTuple, TypeVar
 from unittest import mock
 
@@ -23,6 +24,7 @@ import duckdb
 import numpy as np
 import polars as pl
 import pyarrow as pa
+import pyarrow.compute as pc
 import torch
 from sentence_transformers import SentenceTransformer
 
@@ -40,13 +42,14 @@ from ua_statute_platform.ranking.blend.ranker import NETWORKS
 from ua_statute_platform.ranking.ranker import Training
 from ua_statute_platform.sources.reading import stream_edges
 from ua_statute_platform.store.json_lines import write_json_lines
-from ua_statute_platform.synthetic.corpus import YEAR_2024
-from ua_statute_platform.synthetic.tables import edges
 from ua_statute_platform.text.precision import to_int8
 from ua_statute_platform.text.settings import EmbeddingSettings
 
 from .embedding import real_snippets
+from .graphs import GRAPHS
 from .plain_kernel import rank_with_loops
+
+INTEGER = "0|-?[1-9][0-9]*"
 
 Result = TypeVar("Result")
 
@@ -54,7 +57,7 @@ Result = TypeVar("Result")
 class Timing(NamedTuple):
     way: str
     work: float
-    start_up: float = 0
+    start_up: float = 0.0
     note: str = ""
 
 
@@ -133,10 +136,11 @@ def int8() -> Iterator[Timing]:
         yield Timing(way, seconds, note=f"least cosine with float32 {(vectors * expected).sum(1).min():.3f}")
 
 
-def intrinsics() -> Iterator[Timing]:
-    """Adamic-Adar's ranks of 200,000 decisions over 3,700 articles."""
-    graph = graph_from_edges(stream_edges(pa.concat_tables(edges(replace(YEAR_2024, decisions=200_000)))))
-    snapshot = STRICT.snapshot(graph, SnapshotSettings(min_citations=5))
+def intrinsics(write_graph: Callable[[int, Path], None]) -> Iterator[Timing]:
+    """Adamic-Adar's ranks of 300,000 decisions over 3,700 articles."""
+    with TemporaryDirectory() as folder:
+        write_graph(300_000, path := Path(folder, "edges.parquet"))
+        snapshot = STRICT.snapshot(graph_from_edges(stream_edges(path)), SnapshotSettings(min_citations=5))
     weights = AdamicAdar().weigh(Training.of(snapshot))
     rank = partial(kernel.rank_by_weights, weights, snapshot.starts, snapshot.cited, False)
     seconds, expected = timed(rank)
@@ -165,14 +169,14 @@ def json_lines(rows: int) -> Iterator[Timing]:
     for way, write, imports in (
         ("ours, Arrow", write_json_lines, ""),
         ("Polars", _write_with_polars, "import polars"),
-        ("DuckDB", _write_with_duckdb, "import duckdb; duckdb.sql('SELECT 1').fetchall()"),
+        ("Polars, if every id is an integer", _write_integer_ids_with_polars, "import polars"),
+        ("DuckDB", partial(_write_with_duckdb, duckdb.connect()), "import duckdb; duckdb.sql('SELECT 1').fetchall()"),
         ("json.dumps", _write_with_json, ""),
     ):
         seconds, written = timed(partial(_written, write, table), 2)
         heads.append([json.loads(line) for line in written.split(b"\n", 100)[:100]])
         assert heads[-1] == heads[0]
-        note = "cannot mix integer and text ids" if way == "Polars" else ""
-        yield Timing(way, seconds, start_up("sources.extracting", imports) if imports else 0, note)
+        yield Timing(way, seconds, start_up("sources.extracting", imports) if imports else 0.0)
 
 
 def _written(write: Callable[[pa.Table, BinaryIO], None], table: pa.Table) -> bytes:
@@ -183,15 +187,21 @@ def _written(write: Callable[[pa.Table, BinaryIO], None], table: pa.Table) -> by
 
 
 def _write_with_polars(table: pa.Table, stream: BinaryIO) -> None:
+    """A column has one type, so integer ids lose their quotes afterwards."""
+    line = pl.struct(pl.all()).struct.json_encode().str.replace(f'"doc_id":"({INTEGER})"', '"doc_id":$1')
+    pl.DataFrame(table).select(line).write_csv(stream, include_header=False, quote_style="never")
+
+
+def _write_integer_ids_with_polars(table: pa.Table, stream: BinaryIO) -> None:
     pl.DataFrame(table).with_columns(pl.col("doc_id").cast(pl.Int64)).write_ndjson(stream)
 
 
-def _write_with_duckdb(table: pa.Table, stream: BinaryIO) -> None:
-    ids = "if(regexp_full_match(doc_id, '0|-?[1-9][0-9]*'), doc_id::JSON, to_json(doc_id))"
+def _write_with_duckdb(sql: duckdb.DuckDBPyConnection, table: pa.Table, stream: BinaryIO) -> None:
+    ids = f"if(regexp_full_match(doc_id, '{INTEGER}'), doc_id::JSON, to_json(doc_id))"
+    sql.register("mentions", table)
     query = f"SELECT to_json(t) || chr(10) FROM (SELECT * REPLACE ({ids} AS doc_id) FROM mentions) t"
-    duckdb.register("mentions", table)
-    lines = duckdb.sql(query).to_arrow_table().column(0)
-    stream.write("".join(lines.to_pylist()).encode())
+    for lines in sql.sql(query).to_arrow_table().column(0).chunks:
+        stream.write(lines.buffers()[2][: pc.sum(pc.binary_length(lines)).as_py()])
 
 
 def _write_with_json(table: pa.Table, stream: BinaryIO) -> None:
@@ -202,7 +212,7 @@ def _write_with_json(table: pa.Table, stream: BinaryIO) -> None:
 PARTS: dict[str, Callable[[], Iterator[Timing]]] = {
     "backpropagation": backpropagation,
     "int8": int8,
-    "intrinsics": intrinsics,
+    **{f"intrinsics_{name}": partial(intrinsics, write) for name, write in GRAPHS.items()},
     "json_lines_1k": partial(json_lines, 1000),
     "json_lines_1m": partial(json_lines, 1_000_000),
 }
