@@ -3,7 +3,7 @@
 import dagster as dg
 
 from ua_statute_platform import qa
-from ua_statute_platform.orchestration.publishing import STATES, publishes
+from ua_statute_platform.orchestration.publishing import publishes
 from ua_statute_platform.qa import sources, tables
 from ua_statute_platform.qa.settings import AnswerSettings, RetrieverSettings
 from ua_statute_platform.store.building import Build
@@ -32,7 +32,6 @@ def housing_statutes(build: Build) -> Summary:
 
 
 @dg.asset(
-    partitions_def=STATES,
     deps=[housing_questions, housing_statutes],
     group_name="housing",
     kinds={"numpy", "huggingface"},
@@ -45,7 +44,7 @@ def housing_statutes(build: Build) -> Summary:
     models=sources.retrieval_models,
 )
 def housing_retrieval(build: Build, settings: RetrieverSettings) -> Summary:
-    """Each retriever's recall bounds and MRR within one state, with its ranks and its top 1,000."""
+    """Each retriever's recall bounds and MRR within each state, with its ranks and its top 1,000."""
     return qa.write_retrieval(build, settings.housing_retrievers)
 
 

@@ -12,11 +12,12 @@ from dagster_duckdb import DuckDBResource
 from ..store.configuration import Settings
 from ..store.home import Home, HomePath
 from ..store.recipes import Recipe
+from ..store.settings import YearSettings
 from .automation import automation_condition, changed_sources, downstream_assets
 from .intake_check import intake_check
 from .jobs import asset_jobs, daily_refresh, intake
 from .pipeline import declared_assets, load_pipeline, step_of, suites_of
-from .publishing import partitions
+from .publishing import years_from
 from .resources import settings_resource, store_resource
 
 OVERRIDES_VARIABLE = "UA_STATUTE_SETTINGS"
@@ -57,9 +58,10 @@ def definitions() -> dg.Definitions:
 def _for_home(asset: dg.AssetsDefinition, settings: Settings) -> dg.AssetsDefinition:
     """The asset with the home's years, and with what follows from its tables and code: checks, columns, version."""
     recipe = load_pipeline()[asset.key.to_user_string()]
-    partitions_def = partitions(recipe.partitioning, settings) if recipe.partitioning else None
+    partitions_def = years_from(settings.of(YearSettings).first_year) if asset.partitions_def else None
     spec = asset.get_asset_spec().replace_attributes(
         partitions_def=partitions_def,
+        description=_with_links(asset.get_asset_spec().description),
         code_version=recipe.code_version,
         automation_condition=automation_condition(recipe),
         skippable=True,
@@ -68,22 +70,22 @@ def _for_home(asset: dg.AssetsDefinition, settings: Settings) -> dg.AssetsDefini
         dg.AssetCheckSpec(
             suite.name,
             asset=spec.key,
-            description=suite.description,
+            description=_with_links(suite.description),
             blocking=suite.blocking,
             partitions_def=partitions_def,
-            metadata=_links(),
         )
         for suite in suites_of(recipe)
     ]
-    specs = [spec.merge_attributes(metadata=_links() | _columns(recipe))]
+    specs = [spec.merge_attributes(metadata=_columns(recipe))]
     return dg.multi_asset(name=recipe.name, specs=specs, check_specs=checks, can_subset=True)(step_of(asset))
 
 
-def _links() -> dict[str, Any]:
-    """On the definitions and not on their events, since the addresses hold only while this `ui` runs."""
+def _with_links(description: str | None) -> str:
+    """In the definitions and not in their events, since the addresses hold only while this `ui` runs."""
     pages = {"Report": "", "MLflow runs": "mlflow", "Data Docs": "data_docs/index.html"}
     base = os.environ.get(REPORT_URL_VARIABLE)
-    return {name: dg.MetadataValue.url(f"{base}/{page}") for name, page in pages.items() if base}
+    links = " · ".join(f"[{name}]({base}/{page})" for name, page in pages.items() if base)
+    return f"{description or ''}\n\n{links}".strip()
 
 
 def _columns(recipe: Recipe) -> dict[str, Any]:

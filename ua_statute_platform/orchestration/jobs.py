@@ -19,9 +19,15 @@ from .planned_runs import job_name
 
 
 def asset_jobs(pipeline: Pipeline) -> list[Any]:
-    names = {recipe.name: job_name(recipe.partitioning) for recipe in pipeline.values()}
+    descriptions = {
+        "by_year": "All the assets of one year. The sensor `downstream_assets` then requests the roll-ups.",
+        "whole_tables": "The roll-ups over the years built, the statutes, Housing Statute QA and the report.",
+    }
     return [
-        dg.define_asset_job(job, [name for name in names if names[name] == job]) for job in sorted({*names.values()})
+        dg.define_asset_job(
+            job, [name for name in pipeline if job_name(pipeline[name].partitioning) == job], description=text
+        )
+        for job, text in descriptions.items()
     ]
 
 

@@ -1,8 +1,9 @@
 """One step of a run: a partition is built aside, checked, published, and described to Dagster by its receipt."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import dagster as dg
@@ -15,9 +16,11 @@ from ..store.building import Build, OutdatedInputError, build_partition
 from ..store.check_results import CheckResult
 from ..store.configuration import Settings
 from ..store.engine import engine_config
+from ..store.fingerprint import fingerprint
+from ..store.freshness import Freshness
 from ..store.receipts import Receipt
 from ..store.recipes import Recipe
-from ..store.schema import Partition
+from ..store.schema import BY_YEAR, Key, Partition
 from ..store.settings import MachineSettings
 from ..store.store import Store
 from .checking import dagster_result, renew_results, run_suites
@@ -30,21 +33,58 @@ Event = dg.MaterializeResult[Any] | dg.AssetCheckResult
 
 
 def materialise(
-    context: dg.AssetExecutionContext, store: Store, settings: Settings, duckdb: DuckDBResource
+    name: str, context: dg.AssetExecutionContext, store: Store, settings: Settings, duckdb: DuckDBResource
 ) -> Iterator[Event]:
-    recipe = load_pipeline()[context.asset_key.to_user_string()]
-    key = recipe.partitioning.parse(context.partition_key) if recipe.partitioning else None
+    """Bring the run's year of the asset up to date, or all of an asset that is not by year."""
+    recipe = load_pipeline()[name]
+    keys = [int(context.partition_key)] if recipe.partitioning is BY_YEAR else recipe.keys(settings)
+    work = _build_and_check if context.selected_asset_keys else _check_only
+    events: list[tuple[Key, Event]] = []
+    errors: list[Exception] = []
     with duckdb.get_connection() as sql:
-        for name, value in engine_config(store.home.scratch, settings.of(MachineSettings)).items():
-            sql.execute(f"SET {name} = ?", [value])
-        published = CheckedPartition(store, settings, key, sql, lambda table: store.files(table, key))
-        try:
-            yield from _build_and_check(context, recipe, published)
-        except (InputError, OSError, MemoryError) as error:
-            if isinstance(error, OutdatedInputError) and REFRESH_TAG in context.run.tags:
-                context.log.warning(f"Left until its inputs are current: {error}")
-                return
-            raise dg.Failure(str(error) or "out of memory", allow_retries=False) from error
+        for option, value in engine_config(store.home.scratch, settings.of(MachineSettings)).items():
+            sql.execute(f"SET {option} = ?", [value])
+        for key in keys:
+            published = CheckedPartition(store, settings, key, sql, partial(store.files, key=key))
+            try:
+                for event in work(context, recipe, published):
+                    if len(keys) > 1:
+                        events.append((key, event))
+                    elif _is_selected(event, context):
+                        yield event
+            except (InputError, OSError, MemoryError) as error:
+                errors.append(error)
+    yield from (event for event in _merged(events, whole=not errors) if _is_selected(event, context))
+    if errors and isinstance(errors[0], OutdatedInputError) and REFRESH_TAG in context.run.tags:
+        context.log.warning(f"Left until its inputs are current: {errors[0]}")
+    elif errors:
+        raise dg.Failure(str(errors[0]) or "out of memory", allow_retries=False) from errors[0]
+
+
+def _is_selected(event: Event, context: dg.AssetExecutionContext) -> bool:
+    checks = {key.name for key in context.selected_asset_check_keys}
+    return not isinstance(event, dg.AssetCheckResult) or event.check_name in checks
+
+
+def _merged(events: Sequence[tuple[Key, Event]], whole: bool) -> Iterator[Event]:
+    """The events of all states as those of one asset. Each check has its first failure, if it has any."""
+    built = {str(key): each for key, each in events if isinstance(each, dg.MaterializeResult)}
+    if built and whole:
+        versions = [each.data_version.value for each in built.values() if each.data_version]
+        noted = [key for key, each in built.items() if "note" in (each.metadata or {})]
+        metadata = {"with results": ", ".join(key for key in built if key not in noted) or "none"}
+        yield dg.MaterializeResult(metadata=metadata, data_version=dg.DataVersion(fingerprint(versions)))
+    checks = sorted(
+        (each for _, each in events if isinstance(each, dg.AssetCheckResult)), key=lambda each: not each.passed
+    )
+    yield from {each.check_name: each for each in checks}.values()
+
+
+def _check_only(context: dg.AssetExecutionContext, recipe: Recipe, published: CheckedPartition) -> Iterator[Event]:
+    partition = Partition(recipe.name, published.key)
+    if reason := Freshness(load_pipeline(), published.store, published.settings).why_unusable(partition):
+        raise InputError(f"{partition} {reason}: materialise it, which also checks it")
+    yield from map(dagster_result, run_suites(suites_of(recipe), published))
 
 
 def _build_and_check(context: dg.AssetExecutionContext, recipe: Recipe, published: CheckedPartition) -> Iterator[Event]:

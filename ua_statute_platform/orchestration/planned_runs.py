@@ -1,4 +1,4 @@
-"""A plan cut into Dagster runs: one for each year or state, and one for each unpartitioned asset."""
+"""A plan cut into Dagster runs: one for each year, and one for each asset that is not by year."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -6,18 +6,18 @@ from graphlib import TopologicalSorter
 
 from ..store.freshness import Plan
 from ..store.recipes import Pipeline
-from ..store.schema import Key, Partition, Partitioning
+from ..store.schema import BY_YEAR, Partition, Partitioning
 
 
 @dataclass(frozen=True)
 class PlannedRun:
     job: str
-    key: Key
+    year: int | None
     assets: tuple[str, ...]
 
     @property
     def partition_key(self) -> str | None:
-        return None if self.key is None else str(self.key)
+        return None if self.year is None else str(self.year)
 
     @property
     def name(self) -> str:
@@ -29,7 +29,7 @@ RunDependencies = dict[PlannedRun, set[PlannedRun]]
 
 
 def job_name(partitioning: Partitioning | None) -> str:
-    return f"by_{partitioning.column}" if partitioning else "whole_tables"
+    return "by_year" if partitioning is BY_YEAR else "whole_tables"
 
 
 def planned_runs(plan: Plan, pipeline: Pipeline) -> RunDependencies:
@@ -59,11 +59,12 @@ def width(runs: RunDependencies) -> int:
 
 
 def _grouped(partitions: Iterable[Partition], pipeline: Pipeline) -> dict[Partition, PlannedRun]:
-    groups: dict[tuple[str, Key], list[Partition]] = {}
+    groups: dict[int | str, list[Partition]] = {}
     for each in partitions:
-        groups.setdefault((job_name(pipeline[each.asset].partitioning), each.key or each.asset), []).append(each)
-    return {
-        each: PlannedRun(job, each.key, tuple(member.asset for member in group))
-        for (job, _), group in groups.items()
-        for each in group
-    }
+        groups.setdefault(each.key if isinstance(each.key, int) else each.asset, []).append(each)
+    run_of: dict[Partition, PlannedRun] = {}
+    for name, group in groups.items():
+        assets = tuple(dict.fromkeys(each.asset for each in group))
+        run = PlannedRun(job_name(pipeline[assets[0]].partitioning), name if isinstance(name, int) else None, assets)
+        run_of |= dict.fromkeys(group, run)
+    return run_of

@@ -6,29 +6,28 @@ from typing import Any, get_type_hints
 import dagster as dg
 from dagster_duckdb import DuckDBResource
 
-from ..qa.tables import BY_STATE
 from ..store.configuration import Settings
 from ..store.receipts import Summary
 from ..store.recipes import Recipe
-from ..store.schema import BY_YEAR, Key, Partitioning, Table
-from ..store.settings import COURT_TIMEZONE
+from ..store.schema import Key, Table
+from ..store.settings import COURT_TIMEZONE, YearSettings
 from ..store.store import Store
 from .materialising import Event, materialise
 
 
-def partitions(partitioning: Partitioning, settings: Settings) -> dg.PartitionsDefinition[str]:
-    keys = partitioning.keys(settings)
-    if partitioning is BY_YEAR:
-        # The offset adds the running year, so a new calendar year appears by itself.
-        return dg.TimeWindowPartitionsDefinition(
-            start=str(keys[0]), fmt="%Y", cron_schedule="0 0 1 1 *", timezone=COURT_TIMEZONE, end_offset=1
-        )
-    return dg.StaticPartitionsDefinition([str(key) for key in keys])
+def years_from(first_year: int) -> dg.PartitionsDefinition[str]:
+    # The offset adds the running year, so a new calendar year appears by itself.
+    return dg.TimeWindowPartitionsDefinition(
+        start=str(first_year), fmt="%Y", cron_schedule="0 0 1 1 *", timezone=COURT_TIMEZONE, end_offset=1
+    )
 
 
-YEARS = partitions(BY_YEAR, Settings())
-"""From the default `first_year`. `build_definitions` moves the start to a home's own."""
-STATES = partitions(BY_STATE, Settings())
+YEARS = years_from(YearSettings().first_year)
+"""From the default `first_year`; `build_definitions` moves the start to a home's own.
+
+Years are Dagster's only partitions, since it cannot backfill a graph whose roots are partitioned in two ways. An asset
+whose tables are by state builds all its states in one step.
+"""
 
 
 def publishes(
@@ -59,7 +58,7 @@ def publishes(
             settings: dg.ResourceParam[Settings],
             duckdb: DuckDBResource,
         ) -> Iterator[Any]:
-            yield from materialise(context, store, settings, duckdb)
+            yield from materialise(function.__name__, context, store, settings, duckdb)
 
         group = get_type_hints(function).get("settings")
         step.__name__, step.__doc__ = function.__name__, function.__doc__

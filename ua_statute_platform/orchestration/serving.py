@@ -34,6 +34,8 @@ def serve(
             raise InputError(f"port {taken} is in use: choose another with {option}")
     with open_instance(opened) as instance:
         fail_abandoned_runs(instance, opened)
+        # A switch that sensors have replaced. Left alone, it shows as "Auto-materialize off" above every job.
+        instance.daemon_cursor_storage.set_cursor_values({"ASSET_DAEMON_PAUSED": "false"})
     report_port = free_port()
     environment = os.environ | MLFLOW_ENVIRONMENT
     environment |= {

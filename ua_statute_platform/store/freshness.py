@@ -129,7 +129,7 @@ class Freshness:
         return [
             each
             for each in with_data
-            if each.key in (None, partition.key) or each in self._planned or self.exists(each)
+            if not isinstance(each.key, int) or each.key == partition.key or each in self._planned or self.exists(each)
         ]
 
     def _has_data(self, partition: Partition) -> bool:
