@@ -1,3 +1,4 @@
+import shutil
 import string
 
 import pytest
@@ -46,3 +47,20 @@ def embedded(monkeypatch):
 
     monkeypatch.setattr(inference, "embed", recording)
     return seen
+
+
+@pytest.fixture
+def download(tiny_model, tmp_path, monkeypatch):
+    """Puts the tiny model into an empty cache of the hub as a revision of `some/model`. The hub itself is off."""
+    from huggingface_hub import constants
+
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    repository = tmp_path / "hub" / "models--some--model"
+
+    def arrive(revision):
+        shutil.copytree(tiny_model, repository / "snapshots" / revision, dirs_exist_ok=True)
+        (repository / "refs").mkdir(exist_ok=True)
+        (repository / "refs" / "main").write_text(revision)
+
+    return arrive

@@ -1,5 +1,6 @@
 import shutil
 
+import numpy as np
 import pyarrow as pa
 import pytest
 
@@ -9,11 +10,13 @@ from ua_statute_platform.drift.tables import DRIFT_EMBEDDINGS, EMBEDDING_DRIFT, 
 from ua_statute_platform.errors import InputError
 from ua_statute_platform.evaluation.tables import ARTICLE_METRICS
 from ua_statute_platform.intake.ingesting import ingest
+from ua_statute_platform.orchestration import executing
 from ua_statute_platform.orchestration.running import run
 from ua_statute_platform.store.home import Home
 from ua_statute_platform.store.store import Store
 from ua_statute_platform.synthetic.corpus import Corpus
 from ua_statute_platform.synthetic.tables import decisions, edges, reworded_articles
+from ua_statute_platform.text import inference, models
 
 CORPUS = Corpus.plain(decisions=200, articles=100, reworded=3)
 CHEAP = {"min_citations": 5, "protocols": "strict", "rankers": "degree,adamic_adar_candidate"}
@@ -37,6 +40,10 @@ def original(tmp_path_factory, small):
 @pytest.fixture
 def built(original, tmp_path):
     return Store(Home.existing(shutil.copytree(original.home.root, tmp_path / "copy")))
+
+
+def cached_bytes(store):
+    return b"".join(file.read_bytes() for file in (store.home.cache / "embeddings").iterdir())
 
 
 def test_the_real_model_finds_the_reworded_articles_within_its_error_rate(store, minilm):
@@ -97,10 +104,30 @@ def test_years_embedded_differently_are_not_compared(built, small):
         measure_drift(2010, 2022, built.home.root)
 
 
+def test_years_embedded_in_different_arithmetic_are_not_compared(built, small, monkeypatch):
+    monkeypatch.setattr(inference, "arithmetic", lambda *model: "cuda-float32")
+    run(built.home.root, [2022], "drift_embeddings", small, force=True)
+    with pytest.raises(InputError, match="run --force --select drift_embeddings"):
+        measure_drift(2010, 2022, built.home.root)
+
+
+def test_the_run_that_downloads_the_model_leaves_nothing_to_do(store, small, download, monkeypatch):
+    monkeypatch.setattr(models, "_reach_hub", lambda name: download("a" * 40))
+    monkeypatch.setattr(executing, "_parallel_years", lambda *arguments: 1)
+    ingest([*edges(CORPUS, [2010]), *decisions(CORPUS, [2015])], store.home.root)
+    settings = small | {"embedding_model": "some/model"}
+    assert run(store.home.root, None, "drift_embeddings", settings).num_rows
+    assert not run(store.home.root, None, "drift_embeddings", settings).num_rows
+
+
 def test_a_withdrawn_decision_leaves_the_sample_and_only_its_successors_are_embedded(built, small, embedded):
-    sampled = built.read(DRIFT_EMBEDDINGS, 2010)["doc_id"].to_pylist()
+    rows = built.read(DRIFT_EMBEDDINGS, 2010)
+    sampled = rows["doc_id"].to_pylist()
+    own = [np.float32(row["vector"]).tobytes() for row in rows.to_pylist() if row["doc_id"] == sampled[0]]
+    assert all(vector in cached_bytes(built) for vector in own)
     withdrawal = {"doc_id": [sampled[0]], "status": [0], "date_publ": ["2025-01-01"], "synthetic": [True]}
     ingest(pa.table(withdrawal), built.home.root)
+    assert not any(vector in cached_bytes(built) for vector in own)
     build(built, "drift_embeddings", **small)
     assert sampled[0] not in built.read(DRIFT_EMBEDDINGS, 2010)["doc_id"].to_pylist()
     assert len(embedded) < 16

@@ -1,7 +1,8 @@
 import zipfile
 
-from tests.intake.homes import cited, decision, dump_text, files_holding, json_lines, withdrawal
+from tests.intake.homes import cited, decision, dump_text, files_holding, json_lines, table, withdrawal
 from ua_statute_platform.intake.inbox import take_inbox
+from ua_statute_platform.intake.ingesting import ingest
 
 AT_ONCE = {"inbox_quiet_seconds": 0}
 
@@ -56,3 +57,46 @@ def test_a_zip_keeps_only_the_members_that_were_not_taken(store):
     assert not files_holding(store.home, "Справа 1.")
     with zipfile.ZipFile(inbox / "texts.zip") as archive:
         assert [(name, archive.read(name)) for name in archive.namelist()] == [("2.rtf", rb"{\rtf1 cut")]
+
+
+def test_a_table_whose_texts_are_in_an_unknown_column_stays(store):
+    file = store.home.inbox / "content_column.csv"
+    file.write_text("doc_id,adjudication_date,content\n1,2020-03-01,Суд керується ст. 625 ЦК України.\n", "utf-8")
+    assert "text" in take_inbox(store.home, AT_ONCE).refused[file.name]
+    assert file.exists()
+
+
+def test_a_text_that_loses_to_another_version_is_kept_until_its_decision_is_withdrawn(store):
+    ingest(table(decision(1, date_publ="2021-01-01"), withdrawal(3)), store.home)
+    rows = decision(1, article=111), decision(2, article=222), decision(2), decision(3)
+    json_lines(store.home.inbox / "late.jsonl", *rows)
+    report = take_inbox(store.home, AT_ONCE)
+    assert (report.taken, report.ingested.rejected) == (("late.jsonl",), 2)
+    assert (
+        files_holding(store.home, "ст. 111") == files_holding(store.home, "ст. 222") == [report.ingested.rejected_file]
+    )
+    ingest(table(withdrawal(1, "2022-01-01")), store.home)
+    assert not files_holding(store.home, "Справа 1.") + files_holding(store.home, "Справа 3.")
+    assert files_holding(store.home, "ст. 222")
+
+
+def test_a_hidden_member_of_a_zip_stays_and_a_linked_zip_is_not_copied(store, tmp_path):
+    for file, members in [
+        (store.home.inbox / "a.zip", (".old/2.txt", "__MACOSX/._1.txt")),
+        (tmp_path / "b.zip", ["x.bin"]),
+    ]:
+        with zipfile.ZipFile(file, "w") as archive:
+            for name in ("1.txt", *members):
+                archive.writestr(name, decision(1)["text"])
+    (store.home.inbox / "b.zip").symlink_to(tmp_path / "b.zip")
+    (store.home.inbox / "loop.csv").symlink_to(store.home.inbox / "loop.csv")
+    assert sorted(take_inbox(store.home, AT_ONCE).refused) == ["a.zip", "b.zip"]
+    with zipfile.ZipFile(store.home.inbox / "a.zip") as archive:
+        assert archive.namelist() == [".old/2.txt"]
+    assert (store.home.inbox / "b.zip").is_symlink()
+
+
+def test_real_texts_stay_in_the_inbox_of_a_synthetic_home(store):
+    ingest(table(decision(1, synthetic=True)), store.home)
+    (store.home.inbox / "2.txt").write_text(decision(2)["text"], "utf-8")
+    assert "synthetic" in take_inbox(store.home, AT_ONCE).refused["2.txt"]

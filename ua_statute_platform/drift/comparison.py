@@ -117,7 +117,10 @@ def _choose_years(store: Store, settings: DriftSettings) -> tuple[tuple[int, int
     alike = [pair for pair in pairs if len({summaries[year].get("method") for year in pair}) == 1]
     first, second = min(alike or pairs, key=_distance_from_paper)
     if not alike:
-        raise NothingToCompareError(f"{first} and {second} were embedded with different settings: run both again")
+        raise NothingToCompareError(
+            f"{first} and {second} were embedded with different settings, models or arithmetic: "
+            "use `ua-statute run --force --select drift_embeddings`"
+        )
     return (first, second), usable[first] & usable[second]
 
 

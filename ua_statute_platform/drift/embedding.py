@@ -25,19 +25,21 @@ def embed_year(build: Build, settings: SnippetSettings) -> Summary:
     snippets = cut_snippets(sample, partial(read_texts, build.store, build.year), settings)
     if not any(snippets):
         return {"note": "no decision of the year has a text that cites an article; edges alone give no snippets"}
-    embedded = embed_snippets(sample, snippets, Encoder.from_settings(settings, build.store.home.cache))
-    model = model_identity(settings.embedding_model)
+    encoder = Encoder.from_settings(settings, build.store.home.cache)
+    embedded = embed_snippets(sample, snippets, encoder)
+    model, arithmetic = model_identity(settings.embedding_model), encoder.arithmetic()
     return {
         "snippets": build.write(DRIFT_EMBEDDINGS, embedded),
         "articles": embedded.group_by(["code", "edition", "article"]).aggregate([]).num_rows,
         "dimensions": len(embedded["vector"][0]),
-        "method": fingerprint(model, settings.passage_prefix, settings.snippet, settings.snippet_length),
+        "arithmetic": arithmetic,
+        "method": fingerprint(model, arithmetic, settings.passage_prefix, settings.snippet, settings.snippet_length),
     }
 
 
 def embed_snippets(sample: pa.Table, snippets: Sequence[str], encoder: Encoder) -> pa.Table:
     """The sample's rows that have a snippet, with its `vector`."""
-    vectors = encoder.passages([snippet for snippet in snippets if snippet])
-    offsets = np.arange(len(vectors) + 1, dtype=np.int32) * vectors.shape[1]
     kept = sample.filter(pa.array(map(bool, snippets), pa.bool_()))
+    vectors = encoder.passages([snippet for snippet in snippets if snippet], kept["doc_id"].to_pylist())
+    offsets = np.arange(len(vectors) + 1, dtype=np.int32) * vectors.shape[1]
     return kept.append_column("vector", pa.ListArray.from_arrays(offsets, vectors.ravel()))

@@ -1,30 +1,32 @@
 """The home's inbox: files dropped there are ingested and then deleted, so that no copy outlives a withdrawal."""
 
 import os
-import shutil
+import re
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
-from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from zipfile import ZipFile
 
 import psutil
 
-from ..sources.files import DAMAGE, files_under
+from ..sources.files import is_hidden
 from ..sources.inputs import Skipped, UnreadableFile
-from ..store.files import UNFINISHED, replacing
+from ..sources.text_files import TEXT_SUFFIXES
+from ..store.files import UNFINISHED
 from ..store.home import Home, HomePath
-from .ingesting import IngestReport, take
+from .inbox_files import cut_down, erase_from_inbox, inbox_files, zip_members
+from .ingesting import IngestReport, take_in
 from .settings import InboxSettings
 
 _PARTIAL_SUFFIXES = {".part", ".partial", ".crdownload", ".download", ".filepart", ".tmp"}
+_LITTER = re.compile(r"(?:^|/)(?:__MACOSX/|\._|~\$|\.DS_Store$)")
 _GIVEN_UP_SECONDS = 24 * 3600
 
 _Stamp = tuple[int, int]
+_Left = Skipped | UnreadableFile
 
 
 @dataclass(frozen=True)
@@ -38,37 +40,53 @@ class InboxReport:
 
 
 def take_inbox(home: HomePath | Home = None, settings: Mapping[str, Any] | None = None) -> InboxReport:
-    """Ingest the files that are whole, oldest first. One that cannot be read stays, and holds up no other."""
+    """Ingest the files in the home's `inbox/` that have finished arriving, oldest first, and delete them.
+
+    A file is deleted only if each of its texts is stored, withdrawn, or kept as a rejected row. Any other file stays,
+    and holds up none of the rest.
+
+    Args:
+        home: The home's folder, which is set up if it is new.
+        settings: Values that go before those of `settings.toml`.
+
+    Returns:
+        The counts of rows, and the names of the files that were taken, are still arriving, or were refused.
+
+    Example:
+        >>> ua.take_inbox("my-home").refused
+        {}
+    """
     home = Home.create(home.root if isinstance(home, Home) else home)
     with home.lock("inbox"):
         for leftover in home.inbox.rglob(f".*{UNFINISHED}"):
             leftover.unlink()
-        # What is taken is deleted, so a link to a folder elsewhere is not followed.
-        files = (file for file in files_under(home.inbox) if file.parent.resolve().is_relative_to(home.inbox.resolve()))
-        seen = {file: stamp for file in files if (stamp := _stamp(file))}
+        seen = {file: stamp for file in inbox_files(home) if (stamp := _stamp(file))}
         whole = _whole(seen, home.settings(settings).of(InboxSettings).inbox_quiet_seconds)
-        report = take(whole, home, settings, ids_needed=True)
-        left = _by_file(report.left, whole)
-        settled = [file for file in whole if _stamp(file) == seen[file]]
-        for file in settled:
+        report = take_in(whole, home, settings, from_inbox=True)
+        left = _by_file([*report.left, *_hidden_members(whole)], whole)
+        unchanged = [file for file in whole if _stamp(file) == seen[file]]
+        for file in unchanged:
             if file not in left:
-                file.unlink()
-            elif all(each.file != str(file) for each in left[file]):
-                _cut_down(file, {each.file.removeprefix(f"{file}/") for each in left[file]})
+                file.unlink(missing_ok=True)
+            elif (untaken := {each.file.removeprefix(f"{file}/") for each in left[file]}) <= set(zip_members(file)):
+                cut_down(file, untaken)
+        erase_from_inbox(home, (file for file in unchanged if file in left))
+        refused = [file for file in unchanged if file in left and file.exists()]
 
     def name(file: Path) -> str:
         return file.relative_to(home.inbox).as_posix()
 
     return InboxReport(
         report,
-        tuple(name(file) for file in settled if file not in left),
-        tuple(map(name, sorted(seen.keys() - set(settled)))),
-        {name(file): left[file][0].message.replace(f"{home.inbox}{os.sep}", "") for file in settled if file in left},
+        tuple(name(file) for file in unchanged if file not in refused),
+        tuple(map(name, sorted(seen.keys() - set(unchanged)))),
+        {name(file): left[file][0].message.replace(f"{home.inbox}{os.sep}", "") for file in refused},
     )
 
 
 def _stamp(file: Path) -> _Stamp | None:
-    with suppress(FileNotFoundError):
+    """None for a file that has gone, and for a link that leads nowhere."""
+    with suppress(OSError):
         status = file.stat()
         return status.st_mtime_ns, status.st_size
     return None
@@ -102,21 +120,22 @@ def _ends_in_mid_row(file: Path) -> bool:
         return stream.read(1) not in (b"}", b"]", b"\n", b"\r")
 
 
-def _by_file(
-    left: Iterable[Skipped | UnreadableFile], files: Iterable[Path]
-) -> dict[Path, list[Skipped | UnreadableFile]]:
-    """A zip's member is named by the zip's path and its own."""
+def _hidden_members(files: Iterable[Path]) -> Iterator[Skipped]:
+    """The members of zips that the readers pass over without a word, less the system's own litter."""
+    for file in files:
+        for name in zip_members(file):
+            if any(map(is_hidden, name.split("/"))) and not _LITTER.search(name):
+                yield Skipped(f"{file}/{name}", f"{file}/{name} is hidden, so it is not read")
+
+
+def _by_file(left: Iterable[_Left], files: Collection[Path]) -> dict[Path, list[_Left]]:
+    """What was not taken, by its file in the inbox.
+
+    Texts that come one to a file are read together, so a refusal of them all may concern any such file or zip.
+    """
     known, grouped = set(files), defaultdict(list)
     for each in left:
-        path = Path(each.file)
-        grouped[next(file for file in (path, *path.parents) if file in known)].append(each)
+        named = [file for file in (Path(each.file), *Path(each.file).parents) if file in known]
+        for file in named or (file for file in files if {*map(str.lower, file.suffixes)} & {".zip", *TEXT_SUFFIXES}):
+            grouped[file].append(each)
     return dict(grouped)
-
-
-def _cut_down(archive: Path, names: set[str]) -> None:
-    """Keep only the members that were not taken. A zip too damaged for that stays as it is."""
-    with suppress(*DAMAGE), replacing(archive) as aside, ZipFile(archive) as whole, ZipFile(aside, "w") as rest:
-        for member in whole.infolist():
-            if member.filename in names:
-                with whole.open(member) as source, rest.open(copy(member), "w", force_zip64=True) as target:
-                    shutil.copyfileobj(source, target)

@@ -23,8 +23,10 @@ from ..store.home import Home, HomePath
 from ..store.settings import MachineSettings
 from .damage import DamagedIntakeError
 from .edge_lists import EdgeSpool
+from .inbox_files import erase_from_inbox, inbox_files
 from .paths import IntakePaths
-from .rejected_rows import RejectedRows, erase_withdrawn_rows
+from .rejected_rows import RejectedRows
+from .remnants import erase_remnants
 from .transaction import Transaction, transaction
 
 _CHUNKS_AHEAD = 4
@@ -45,7 +47,7 @@ class IngestReport:
     """How many of those counted are statute articles."""
     first_rejected: tuple[Rejection, ...] = ()
     rejected_file: Path | None = None
-    """Where all the rejected rows are set aside."""
+    """Where all the rejected rows are kept."""
     left: tuple[Skipped | UnreadableFile, ...] = ()
     """The files that were not taken."""
     notices: tuple[str, ...] = ()
@@ -61,13 +63,29 @@ class IncompleteIngestError(InputError):
 
 
 def ingest(inputs: Inputs, home: HomePath | Home = None, settings: Mapping[str, Any] | None = None) -> IngestReport:
-    """Take in paths (files, folders, zips), Arrow or pandas tables, or an iterable of them.
+    """Store decisions, register dumps, texts, edge lists and statute texts in a home, and carry out withdrawals.
 
     It is safe to interrupt and to repeat. Ingests into one home take turns; builds do not wait for them.
+
+    Args:
+        inputs: A path to a file, folder or zip; an Arrow or pandas table; or an iterable of these.
+        home: The home's folder, which is set up if it is new.
+        settings: Values that go before those of `settings.toml`.
+
+    Returns:
+        The counts of rows. If a file cannot be read, IncompleteIngestError is raised after the others are taken.
+
+    Example:
+        >>> ua.ingest(pa.table({"doc_id": [7], "date": ["2024-03-01"], "text": ["ст. 625 ЦК"]}), "my-home").added
+        1
     """
     inputs = each_input(inputs)
     size = _size_on_disk(inputs)
-    report = take(inputs, Home.create(home.root if isinstance(home, Home) else home), settings, size)
+    home = Home.create(home.root if isinstance(home, Home) else home)
+    report = take_in(inputs, home, settings, size)
+    if report.withdrawn:
+        with home.lock("inbox"):
+            erase_from_inbox(home, inbox_files(home))
     failures = [each.message for each in report.left if isinstance(each, UnreadableFile)]
     if failures:
         more = f" (and {len(failures) - 1} more files could not be read)" if failures[1:] else ""
@@ -81,44 +99,49 @@ def ingest(inputs: Inputs, home: HomePath | Home = None, settings: Mapping[str, 
     return report
 
 
-def take(
-    inputs: Inputs, home: Home, settings: Mapping[str, Any] | None, size: int | None = None, *, ids_needed: bool = False
+def take_in(
+    inputs: Inputs, home: Home, settings: Mapping[str, Any] | None, size: int | None = None, *, from_inbox: bool = False
 ) -> IngestReport:
-    """`ingest`, except that files which cannot be read are only reported."""
+    """`ingest`, except that files which cannot be read are only reported.
+
+    With `from_inbox` the files are about to be deleted, so a text that is not stored is kept as a rejected row.
+    """
     chosen = home.settings(settings)
-    # While this folder exists an ingest is under way, or was cut short and may have left withdrawn rows set aside.
+    # While this folder exists an ingest is under way, or was cut short and may have left a withdrawal half done.
     scratch = IntakePaths(home).scratch
     with progress("Ingesting", size) as advance, transaction(home) as changes:
         if scratch.exists():
-            erase_withdrawn_rows(home)
+            erase_remnants(home)
             shutil.rmtree(scratch)
         scratch.mkdir(parents=True)
         try:
-            intake = _Intake(home, chosen, changes, EdgeSpool(scratch), RejectedRows(scratch / "rejected.jsonl"))
-            items = read_inputs(inputs, chosen.of(InputSettings), advance, ids_needed=ids_needed)
+            rejected = RejectedRows(scratch / "rejected.jsonl", only_copy=from_inbox)
+            changes.on_outranked = rejected.add_outranked if from_inbox else None
+            router = _Router(home, chosen, changes, EdgeSpool(scratch), rejected)
+            items = read_inputs(inputs, chosen.of(InputSettings), advance, ids_needed=from_inbox)
             # A caller's own iterator stays on the caller's thread.
             with closing(_read_ahead(items) if size else items) as stream:
                 for item in stream:
-                    intake.take(item)
-            report = intake.finish()
+                    router.take(item)
+            report = router.finish()
         except BaseException:
             for file in scratch.glob("*.*"):
                 file.unlink()
             raise
         if report.withdrawn or report.rejected:
-            erase_withdrawn_rows(home)
+            erase_remnants(home)
         shutil.rmtree(scratch)
     return report
 
 
 def mark_sampled(home: Home, year: int, cutoff: str | None) -> None:
-    """From now on the year consists of the decisions whose id's MD5, in hex, is at most `cutoff`; None ends that."""
+    """Limit the year to the decisions whose id's MD5, in hex, is at most `cutoff`. None lifts the limit."""
     with transaction(home) as changes:
         changes.set_sample(year, cutoff)
         changes.commit()
 
 
-class _Intake:
+class _Router:
     """Sends each item of one ingest where it belongs."""
 
     def __init__(

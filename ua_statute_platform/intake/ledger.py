@@ -4,7 +4,7 @@ A change rewrites only the segments that hold its ids, one at a time, so neither
 """
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +13,7 @@ import polars as pl
 from ..store.files import replacing
 from ..store.home import Home
 from .damage import DamagedIntakeError, content_digest, read_verified
-from .manifest import Segment
+from .manifest import Manifest, Segment
 from .paths import IntakePaths
 from .versions import LEDGER
 
@@ -52,6 +52,17 @@ def look_up(home: Home, segments: Sequence[Segment], ids: pl.Series) -> tuple[pl
             rows.append(_compact(_decode(content).filter(hits)))
             found[segment] = rows[-1]["doc_id"]
     return pl.concat(rows), found
+
+
+def has_withdrawals(manifest: Manifest) -> bool:
+    """A decision with neither a date nor a content is a withdrawn one."""
+    undated = manifest.holdings(None)
+    return undated.listed > undated.decisions
+
+
+def withdrawn_among(home: Home, manifest: Manifest, ids: Iterable[str]) -> set[str]:
+    held, _ = look_up(home, manifest.segments_of(None), pl.Series(list(ids), dtype=pl.String))
+    return set(held.filter("withdrawn")["doc_id"])
 
 
 def rewrite(

@@ -13,14 +13,13 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import polars as pl
 import pyarrow as pa
 import xxhash
 
 from ..sources.chunks import Rejection
 from ..store.files import replacing
 from ..store.home import Home
-from .ledger import look_up
+from .ledger import has_withdrawals, withdrawn_among
 from .manifest import Manifest
 from .paths import IntakePaths, names_in
 
@@ -90,13 +89,10 @@ class RejectedRows:
 
 def erase_withdrawn_rows(home: Home) -> None:
     """Blank every rejected row that may hold words of a withdrawn decision. The caller holds the intake's lock."""
-    undated = Manifest.load(home).segments_of(None)
-    if all(segment.rows == segment.with_content for segment in undated):
-        return  # a decision with neither a date nor a content is a withdrawn one, and there is none
-    for file in _files(home):
+    manifest = Manifest.load(home)
+    for file in _files(home) if has_withdrawals(manifest) else ():
         owners = [_listed_owners(row) for row in _rows(file)]
-        ids = pl.Series(list({doc_id for each in owners for doc_id in each or ()}), dtype=pl.String)
-        withdrawn = set(look_up(home, undated, ids)[0].filter("withdrawn")["doc_id"])
+        withdrawn = withdrawn_among(home, manifest, {doc_id for each in owners for doc_id in each or ()})
         unwanted = [each is None or not withdrawn.isdisjoint(each) for each in owners]
         if any(unwanted):
             with replacing(file) as aside, aside.open("wb") as kept:

@@ -16,7 +16,8 @@ from .garbage import collect_garbage, read_erasure_list, write_erasure_list
 from .ledger import look_up, read_segment, rewrite
 from .manifest import Manifest
 from .paths import IntakePaths
-from .rejected_rows import RejectedRows, damaged_rejected_files, erase_withdrawn_rows
+from .rejected_rows import RejectedRows, damaged_rejected_files
+from .remnants import erase_remnants
 from .versions import ARRIVAL, LEDGER, merge, stored_bodies
 
 _BODY = ["doc_id", "digest", "batch"]
@@ -58,7 +59,7 @@ def repair(home: HomePath | Home = None) -> RepairReport:
         collect_garbage(home)
         for file in damaged_rejected_files(home):
             report.lost.append(f"some of the rejected rows in {file}; no result depends on them")
-        erase_withdrawn_rows(home)
+        erase_remnants(home)
     return report
 
 

@@ -27,6 +27,10 @@ def erase_from_tables(freshness: Freshness) -> None:
     store = freshness.store
     if not len(withdrawn := withdrawn_ids(store.home)):
         return
+    from .remnants import erase_withdrawn_vectors  # Polars is slow to import, and `export` has no use for it
+
+    # A build that had read a text before its withdrawal may have cached its vectors since.
+    erase_withdrawn_vectors(store.home)
     for partition in freshness.partitions():
         tables, drafts = freshness.pipeline[partition.asset].tables, draft_folder(store.home, *partition)
         if not any("doc_id" in table.schema.names for table in tables) or freshness.is_usable(partition):

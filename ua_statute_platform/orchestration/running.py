@@ -74,10 +74,14 @@ def run(
             tags = {COMMAND_TAG: "run", SOURCES_TAG: json.dumps(freshness.sources())}
             tags |= {FORCE_TAG: " ".join(assets)} if forced else {}
             runs = planned_runs(plan, pipeline)
+            codes = {asset: freshness.code(asset) for asset, _ in plan.partitions}
             failures = list(execute_plan(runs, store.home, dict(settings or {}), tags)) if runs else []
             done |= dict.fromkeys(plan.partitions)
+            after = Freshness(pipeline, store, current)
+            # A model's first download tells its revision, which the steps before it did not know.
+            downloaded = any(after.code(asset) != code for asset, code in codes.items())
             # After an ingest, another run may have replaced the inputs of this one's steps.
-            if not failures or Freshness(pipeline, store, current).sources() == freshness.sources():
+            if not downloaded and (not failures or after.sources() == freshness.sources()):
                 break
         erase_from_tables(Freshness(pipeline, store, current))
         update_catalog(store)

@@ -10,8 +10,8 @@ from typing import Self
 from ..errors import InputError
 from ..progress import progress
 from ..store.fingerprint import fingerprint
+from ..store.vector_cache import VectorCache
 from ..text.models import model_identity
-from ..text.vector_cache import VectorCache
 from .settings import LanguageModelSettings
 
 Generate = Callable[[Sequence[str], int], Iterable[str]]

@@ -23,7 +23,8 @@ class Dense(TextRanker):
 
     def score(self, queries: DecisionTexts) -> Scores:
         cut = [passages(text, self._most_passages) for text in queries.texts]
-        vectors = self._encoder.queries([passage for own in cut for passage in own])
+        doc_ids = [str(doc_id) for doc_id, own in zip(queries.graph.ids.to_pylist(), cut, strict=True) for _ in own]
+        vectors = self._encoder.queries([passage for own in cut for passage in own], doc_ids)
         by_decision = np.split(vectors, np.cumsum([len(own) for own in cut[:-1]], dtype=int))
         with one_blas_thread():
             best = np.array([(own @ self._vectors.T).max(axis=0) for own in by_decision])

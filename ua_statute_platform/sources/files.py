@@ -65,8 +65,8 @@ def files_under(path: Path) -> Iterator[Path]:
     for folder, folders, names in os.walk(path, onerror=_refuse_folder, followlinks=True):
         seen.add(os.path.realpath(folder))
         unseen = (name for name in folders if os.path.realpath(Path(folder, name)) not in seen)
-        folders[:] = sorted(name for name in unseen if not _is_hidden(name))
-        yield from (Path(folder, name) for name in sorted(names) if not _is_hidden(name))
+        folders[:] = sorted(name for name in unseen if not is_hidden(name))
+        yield from (Path(folder, name) for name in sorted(names) if not is_hidden(name))
 
 
 def unpack(
@@ -85,7 +85,7 @@ def unpack(
         # zipfile never reads past a member's declared size, so the declaration can be trusted.
         allowance.spend(sum(member.file_size for member in archive.infolist()))
         for member in sorted(archive.infolist(), key=lambda member: member.filename):
-            if not member.is_dir() and not any(map(_is_hidden, member.filename.split("/"))):
+            if not member.is_dir() and not any(map(is_hidden, member.filename.split("/"))):
                 name = f"{path}/{member.filename}"
                 yield _gunzipped(InputFile(name, member.file_size, partial(archive.open, member), False), allowance)
 
@@ -146,7 +146,7 @@ def _pieces(stream: IO[bytes]) -> Iterator[bytes]:
     return iter(partial(stream.read, MEGABYTE), b"")
 
 
-def _is_hidden(name: str) -> bool:
+def is_hidden(name: str) -> bool:
     return name not in (".", "..") and name.startswith((".", "~$", "__MACOSX"))
 
 

@@ -1,10 +1,14 @@
-"""Texts to unit vectors, with the model's prefixes and a cache. Imports no model library until a text is new."""
+"""Texts to unit vectors, with the model's prefixes and a cache. A call that is wholly cached imports no torch."""
 
 import hashlib
 import os
+import platform
 import re
-from collections.abc import Sequence
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
+from importlib.metadata import version
 from pathlib import Path
 from typing import Self
 
@@ -12,13 +16,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..progress import progress
+from ..store.fingerprint import fingerprint
+from ..store.vector_cache import VectorCache
 from .models import model_folder, model_identity
 from .settings import EmbeddingSettings
-from .vector_cache import VectorCache
 
 Vectors = NDArray[np.float32]
 
-TEXTS_A_STEP = 512
+TEXTS_PER_STEP = 512
 """What an interrupted run loses at most."""
 
 E5_NAME = re.compile(r"(?<![a-z0-9])e5(?![a-z0-9])")
@@ -56,41 +61,71 @@ class Encoder:
             exact=settings.exact_embeddings,
         )
 
-    def queries(self, texts: Sequence[str]) -> Vectors:
-        return self._encode(texts, "query", self.query_prefix)
+    def queries(self, texts: Sequence[str], doc_ids: Sequence[str] | None = None) -> Vectors:
+        """The texts' vectors as queries. `doc_ids` names each text's decision, so that a withdrawal can erase it."""
+        return self._encode(texts, doc_ids, "query", self.query_prefix)
 
-    def passages(self, texts: Sequence[str]) -> Vectors:
-        return self._encode(texts, "document", self.passage_prefix)
+    def passages(self, texts: Sequence[str], doc_ids: Sequence[str] | None = None) -> Vectors:
+        """The texts' vectors as passages to be found. `doc_ids` is as in `queries`."""
+        return self._encode(texts, doc_ids, "document", self.passage_prefix)
 
-    def _encode(self, texts: Sequence[str], task: str, prefix: str | None) -> Vectors:
+    def arithmetic(self) -> str:
+        """The device and number format in which vectors are computed here, as in `cpu-bfloat16`.
+
+        Finding out means loading the model, which takes seconds, so the cache remembers the answer for this machine.
+        """
+        folder = None if self.cache is None else Path(self.cache, "embeddings")
+        notes = list(folder.glob(f"{self._machine_key()}.*")) if folder else []
+        if len(notes) == 1 and "torch" not in sys.modules:
+            return notes[0].suffix[1:]
+        from .inference import arithmetic
+
+        found = arithmetic(self.model, self.exact, self.setting)
+        if folder:
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / f"{self._machine_key()}.{found}").touch()
+        return found
+
+    def _encode(self, texts: Sequence[str], doc_ids: Sequence[str] | None, task: str, prefix: str | None) -> Vectors:
         if not len(texts):
             return np.empty((0, 0), np.float32)
         prefix = default_prefixes(self.model).get(task) if prefix is None else prefix
         digests = [_digest(f"{task}\0{prefix!r}\0{text}") for text in texts]
         distinct = dict(zip(digests, texts, strict=True))
-        cache = self._open_cache()
-        known = cache.get(distinct) if cache else {}
-        missing = sorted(distinct.keys() - known.keys(), key=lambda digest: (len(distinct[digest]), digest))
-        if missing:
+        owners = defaultdict(set)
+        for doc_id, digest in () if doc_ids is None else zip(doc_ids, digests, strict=True):
+            owners[digest].add((doc_id, digest))
+        cache, known = self._cached(distinct)
+        if len(known) < len(distinct) and "torch" not in sys.modules:
+            import torch  # noqa: F401 - the model is needed after all, so it is asked for its arithmetic
+
+            cache, known = self._cached(distinct)
+        if cache and owners:
+            cache.put({}, [owner for digest in known for owner in owners[digest]])
+        if missing := sorted(distinct.keys() - known.keys(), key=lambda digest: (len(distinct[digest]), digest)):
             from .inference import embed
 
             with progress("Embedding", len(missing)) as advance:
-                for start in range(0, len(missing), TEXTS_A_STEP):
-                    step = missing[start : start + TEXTS_A_STEP]
+                for start in range(0, len(missing), TEXTS_PER_STEP):
+                    step = missing[start : start + TEXTS_PER_STEP]
                     readable = [LONE_SURROGATE.sub("\ufffd", distinct[digest]) for digest in step]
                     vectors = embed(self.model, readable, task, prefix, self.exact, self.setting)
                     computed = {digest: vector.tobytes() for digest, vector in zip(step, vectors, strict=True)}
                     if cache:
-                        cache.put(computed)
+                        cache.put(computed, [owner for digest in step for owner in owners.get(digest, ())])
                     known.update(computed)
                     advance(len(step))
         return np.frombuffer(bytearray().join(known[digest] for digest in digests), np.float32).reshape(len(texts), -1)
 
-    def _open_cache(self) -> VectorCache | None:
+    def _cached(self, digests: Iterable[bytes]) -> tuple[VectorCache | None, dict[bytes, bytes]]:
         if self.cache is None:
-            return None
-        arithmetic = "exact" if self.exact else "fast"
-        return VectorCache(Path(self.cache, "embeddings", f"{model_identity(self.model)}-{arithmetic}.sqlite"))
+            return None, {}
+        arithmetic = self.arithmetic()  # first, since it may download the model, and that settles its identity
+        cache = VectorCache(Path(self.cache, "embeddings", f"{model_identity(self.model)}-{arithmetic}.sqlite"))
+        return cache, cache.get(digests)
+
+    def _machine_key(self) -> str:
+        return fingerprint(model_identity(self.model), self.exact, _hardware())
 
 
 def default_prefixes(model: str) -> dict[str, str]:
@@ -104,6 +139,15 @@ def default_prefixes(model: str) -> dict[str, str]:
         if all(f'"{prefix}"' in told for prefix in E5_PREFIXES.values()):
             return E5_PREFIXES
     return {}
+
+
+def _hardware() -> list[object]:
+    """All that decides which arithmetic torch offers, as far as that can be seen without importing it."""
+    processor = Path("/proc/cpuinfo")
+    flags = re.findall(r"(?m)^(?:flags|Features)\b.*", processor.read_text())[:1] if processor.exists() else []
+    cards = sorted(device.name for pattern in ("nvidia*", "kfd", "dxg") for device in Path("/dev").glob(pattern))
+    visible = {name: value for name, value in os.environ.items() if name.endswith("_VISIBLE_DEVICES")}
+    return [flags or platform.node(), cards, visible, version("torch")]
 
 
 def _repository_name(folder: Path) -> str:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from sentence_transformers import CrossEncoder, SentenceTransformer
 
 from .models import load_model, model_identity, require_vocabulary
-from .precision import keeps_output, native_reduction
+from .precision import Int8Linear, keeps_output, native_reduction
 
 Model = TypeVar("Model", SentenceTransformer, CrossEncoder)
 
@@ -42,6 +42,14 @@ def embed(name: str, texts: Sequence[str], task: str, prefix: str | None, exact:
             list(texts), prompt=prefix, task=task, batch_size=TEXTS_PER_GPU_BATCH, convert_to_tensor=True
         )
     return torch.nn.functional.normalize(vectors.float()).cpu().numpy()
+
+
+def arithmetic(name: str, exact: bool, setting: str) -> str:
+    """The device and number format in which `embed` computes, as in `cpu-int8` or `cuda-float32`."""
+    model = _prepared(SentenceTransformer, name, model_identity(name), exact, setting)
+    quantised = any(isinstance(layer, Int8Linear) for layer in model.modules())
+    number = "int8" if quantised else str(next(model.parameters()).dtype).removeprefix("torch.")
+    return f"{model.device.type}-{number}"
 
 
 def score_pairs(name: str, pairs: Sequence[tuple[str, str]], *, setting: str, exact: bool = False) -> NDArray[Any]:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -23,13 +23,31 @@ def model_folder(name: str) -> Path | None:
 
 
 def model_identity(name: str) -> str:
-    """Tells one model from another without loading it. A folder is known by its files, wherever it lies."""
+    """Tells one model from another without loading it.
+
+    A folder is known by its files, wherever it lies. A hub model is known by its name and the revision that has been
+    downloaded, so its identity changes with the first download.
+    """
     folder = model_folder(name)
     if folder is None:
-        return fingerprint(name)
+        return fingerprint(name, *_downloaded_revisions(name))
     files = {file.relative_to(folder): file.stat() for file in folder.rglob("*") if file.is_file()}
     visible = [file for file in sorted(files) if not file.parts[0].startswith(".")]
     return fingerprint([(file.as_posix(), files[file].st_size, files[file].st_mtime_ns) for file in visible])
+
+
+def _downloaded_revisions(name: str) -> Iterator[str]:
+    """The commit that loads from the hub's cache, in each place where the libraries would look for the model."""
+    if not HUB_NAME.fullmatch(name):
+        return
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    owners = [""] if "/" in name else ["", "sentence-transformers/", "cross-encoder/"]
+    for folder in filter(None, (os.environ.get("SENTENCE_TRANSFORMERS_HOME"), HF_HUB_CACHE)):
+        for owner in owners:
+            with suppress(OSError):
+                repository = f"models/{owner}{name}".replace("/", "--")
+                yield Path(folder, repository, "refs", "main").read_text("ascii", "replace").strip()
 
 
 def load_model(construct: Callable[..., Model], name: str, setting: str) -> Model:
