@@ -1,4 +1,4 @@
-"""Drift between two samples of vectors, set against what shuffling their years gives."""
+"""Permutation tests of drift: the distance between two years' vectors, against that after shuffling the years."""
 
 import math
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""Which citations of a year are sampled, and the text that stands for each."""
+"""Sampling a year's citations, and cutting the snippet of text around each."""
 
 from collections.abc import Callable
 

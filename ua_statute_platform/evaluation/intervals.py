@@ -92,7 +92,7 @@ def resample_sums(sums: NDArray[Any], sizes: NDArray[Any]) -> NDArray[np.float64
 
 
 def resample_tallies(tallies: NDArray[Any]) -> Iterator[NDArray[np.float64]]:
-    """The same for several groups; no resamples for one whose rows lie in under two units.
+    """Resample × column means for each of several groups; none for a group whose rows lie in under two units.
 
     `tallies` are group × unit × column sums, and their last column counts the rows.
     """

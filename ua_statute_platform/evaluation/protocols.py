@@ -37,7 +37,7 @@ class Protocol:
         return "number" if self.as_published else "edition"
 
     def snapshot(self, graph: Graph, filters: SnapshotSettings, only: Collection[Article] | None = None) -> Graph:
-        """What the protocol splits. `only` is a fixed article set, named under the protocol's identity."""
+        """Filter a graph as the protocol does. `only` is a fixed article set, named under the protocol's identity."""
         graph = graph.with_identity(self.identity)
         if self.trains_on_any_size:
             return graph.with_vocabulary(vocabulary(graph, filters, only))

@@ -1,4 +1,4 @@
-"""A year's decisions as queries: which of them have a text, and that text without its citations."""
+"""Reading a year's decisions as queries for the text rankers, with their citations removed."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""One protocol over one snapshot: fit on each split, rank what it scores."""
+"""Running one protocol over one snapshot: fit on each split's training part, and rank its scored part."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ class RankerResult:
 
 
 def why_not_evaluated(snapshot: Graph, protocol: Protocol, settings: ScoringSettings) -> str | None:
-    """The reason, if the snapshot is too small to give figures."""
+    """Why the snapshot is too small to give figures; None if it is large enough."""
     passing = cites_enough(snapshot, settings)
     if (decisions := int(passing.sum())) < settings.min_decisions:
         return (
@@ -47,7 +47,7 @@ def run_protocol(
     settings: ScoringSettings,
     counts: NDArray[Any] | None = None,
 ) -> dict[str, RankerResult]:
-    """Each ranker's result. `counts` are the whole snapshot's, if they are already known."""
+    """Fit and score each ranker on every split. Pass the whole snapshot's `counts` if they are already known."""
     classes = {name: ranker_class(name) for name in rankers}
     whole = Training.of(snapshot, protocol.looks_ahead, counts)
     splits = protocol.splits(snapshot)

@@ -41,7 +41,7 @@ def rank_hidden(ranker: Ranker, decisions: Graph, as_published: bool = False) ->
 
 
 def rank_from_texts(ranker: TextRanker, decisions: DecisionTexts) -> Ranks:
-    """The same for a text ranker, which is shown only the citations that it may read."""
+    """Rank each citation of the decisions with a text ranker, which is shown only the citations that it may read."""
     if ranker.reads_citations:
         batches = map(decisions.take, batch_rows(decisions.graph))
         return Ranks.joined(rank_in_context(ranker.score(batch.leave_one_out()), batch.graph) for batch in batches)

@@ -1,4 +1,4 @@
-"""What names an article, and the two ways of telling articles apart."""
+"""The `Article` type, and the two identities under which articles are told apart."""
 
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple

@@ -18,14 +18,14 @@ MAX_DENSE_ARTICLES = 8000
 
 
 def count_cocitations(graph: Graph) -> NDArray[np.int32]:
-    """Dense, so for a graph whose vocabulary is already bounded."""
+    """The dense matrix MᵀM. Its memory is the square of the vocabulary, so filter the graph first."""
     counts = np.zeros((len(graph.articles), len(graph.articles)), np.int32)
     _count(graph.starts, graph.cited, np.ones(len(graph), np.int32), counts)
     return counts
 
 
 def weigh_cocitations(graph: Graph, weights: NDArray[np.float64]) -> NDArray[np.float64]:
-    """The same, with each decision counting for its weight."""
+    """Dense co-citation counts in which each decision counts for its weight."""
     counts = np.zeros((len(graph.articles), len(graph.articles)))
     _count(graph.starts, graph.cited, weights, counts)
     return counts

@@ -1,4 +1,4 @@
-"""Twins are decisions that cite the same articles. Courts work from templates, so there are many."""
+"""Finding decisions that cite the same articles, so that each set is ranked once. Templates make many such."""
 
 from typing import Any, NamedTuple
 

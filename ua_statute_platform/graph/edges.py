@@ -90,7 +90,7 @@ def _cases(cells: pa.Array, ids: pa.Array) -> NDArray[np.uint64]:
 
 
 def _id_order(ids: pa.ChunkedArray) -> NDArray[np.uint64]:
-    """Integer ids as numbers, then the others as text."""
+    """The order of the ids: integers by value, then the others as text."""
     if pa.types.is_integer(ids.type):
         return np.argsort(ids.to_numpy(), kind="stable").astype(np.uint64)
     is_integer = pc.match_substring_regex(ids, "^-?[0-9]{1,38}$")

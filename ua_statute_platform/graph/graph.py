@@ -28,7 +28,7 @@ class Graph:
     ids: pa.Array
     dates: NDArray[np.datetime64]
     cases: NDArray[np.uint64]
-    """A stable hash of the case number, else of the id."""
+    """A stable hash of the case number; of the id where that is missing or a placeholder."""
     justice_kinds: NDArray[np.int8]
     """0 where it is not known."""
 
@@ -96,7 +96,7 @@ class Graph:
         )
 
     def in_batches(self, size: int) -> Iterator[tuple[Self, NDArray[np.int64]]]:
-        """Runs of decisions, each with its positions."""
+        """Consecutive batches of decisions, each with its positions in this graph."""
         for first in range(0, len(self), size):
             rows = np.arange(first, min(first + size, len(self)))
             yield self.take(rows), rows
@@ -107,7 +107,7 @@ class Graph:
         return replace(self, starts=(self.starts - dropped_before).astype(np.int32), cited=self.cited[kept])
 
     def leave_one_out(self) -> Self:
-        """A row for each citation: its decision, less that citation."""
+        """The contexts of all predictions: one row per citation, which holds its decision's other citations."""
         copies = self.take(self.citing)
         return copies.keep_citations(copies.cited != np.repeat(self.cited, copies.sizes))
 
@@ -116,7 +116,7 @@ class Graph:
         return self.renumbered(positions(self.articles, vocabulary), vocabulary)
 
     def with_identity(self, identity: Identity) -> Self:
-        """Under `number`, the editions of an article become one article, whose edition is empty."""
+        """The graph with articles told apart by that identity. Under `number`, an article's editions are merged."""
         if identity == "edition":
             return self
         merged = [article._replace(edition="") for article in self.articles]

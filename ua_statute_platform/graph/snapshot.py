@@ -14,7 +14,7 @@ SAMPLE_SEED = 2
 
 
 def take_snapshot(graph: Graph, filters: SnapshotSettings, only: Collection[Article] | None = None) -> Graph:
-    """The vocabulary, narrowed to `only` if given, and the decisions that cite enough of it."""
+    """Filter a graph to its vocabulary, narrowed to `only` if given, and to the decisions that cite enough of it."""
     narrowed = graph.with_vocabulary(vocabulary(graph, filters, only))
     return narrowed.take(cites_enough(narrowed, filters))
 

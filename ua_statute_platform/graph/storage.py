@@ -66,7 +66,7 @@ def labelled(rows: pa.Table, identity: Identity) -> pa.Table:
 
 
 def _read(store: Store, table: Table, year: int, identity: Identity) -> pa.Table:
-    """Each identity is written as a part of its own, so the other is not read at all."""
+    """Read one identity's rows. Each is a file of its own, so the other is not read at all."""
     part = store.folder(table, year) / f"{identity}.parquet"
     names = [name for name in table.schema.names if name != "identity"]
     return pq.ParquetFile(part).read(names) if part.exists() else table.schema.empty_table()

@@ -15,7 +15,7 @@ TOKENS_PER_BATCH = 1024
 
 
 def generate(name: str, prompts: Sequence[str], most_tokens: int) -> Iterator[str]:
-    """Prompts should come sorted by length, since neighbours share a batch."""
+    """Generate a reply to each prompt. Sort the prompts by length first, since neighbours share a batch."""
     tokenizer, model = _loaded(name, model_identity(name))
     chat = not model.config.is_encoder_decoder and bool(tokenizer.chat_template)
     if chat:
@@ -42,7 +42,7 @@ def generate(name: str, prompts: Sequence[str], most_tokens: int) -> Iterator[st
 
 @lru_cache(maxsize=1)
 def _loaded(name: str, identity: str) -> tuple[Any, Any]:
-    """Once a process; `identity` makes that once more when a folder's files change."""
+    """Load the model once per process; `identity` loads it again when a folder's files change."""
     return load_model(_construct, name, "language_model")
 
 

@@ -1,4 +1,4 @@
-"""How many words a question shares with its gold, and the gold with the answer."""
+"""Lexical overlap between a question and its gold passages, and between those and the answer."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Running retrievers over one state, and noting where the gold lands."""
+"""Running retrievers over one state, and recording the ranks of the gold passages."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -35,7 +35,7 @@ def retrieve(
     settings: HousingSettings,
     cache: Path,
 ) -> Retrieved:
-    """`questions` and `passages` are those of one state."""
+    """Run the retrievers on the `questions` and `passages` of one state."""
     state, asked = questions["state"][0].as_py(), questions["question"].to_pylist()
     state_index = StateIndex(passages, settings)
     search = Search(state, state_index, sorted(set(asked)), examples, settings, cache)

@@ -28,7 +28,7 @@ RERANKED_CHARACTERS = 4000
 
 @dataclass(frozen=True)
 class Search:
-    """All that a retriever may know. The questions' own gold is not in it."""
+    """What a retriever is given for one state. The questions' own gold is not in it."""
 
     state: str
     state_index: StateIndex

@@ -1,4 +1,4 @@
-"""The arithmetic that retrievers share. Scores have a row a question and a column a passage."""
+"""Operations on scores that retrievers share. Scores have one row per question and one column per passage."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
@@ -17,12 +17,12 @@ ROWS_PER_STEP = 64
 
 
 def steps(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
-    """A few at a time, since each gets a score for every passage."""
+    """Split questions into small batches, since each gets a score for every passage."""
     return (items[start : start + ROWS_PER_STEP] for start in range(0, len(items), ROWS_PER_STEP))
 
 
 def matched(scores: Scores) -> Scores:
-    """Leave out passages that nothing speaks for, which would otherwise be found by their place in the file."""
+    """Set scores of zero to -inf, so that an unmatched passage is not retrieved for its place in the file."""
     return np.where(scores > 0, scores, np.float32(-np.inf))
 
 

@@ -21,7 +21,7 @@ def statute_files(store: Store, settings: Settings, key: Key = None) -> Any:
 
 
 def example_files(store: Store, settings: Settings, key: Key = None) -> Any:
-    """What `transfer` learns from."""
+    """Describe the files of examples that `transfer` learns from."""
     chosen = settings.of(HousingSettings)
     if "transfer" in chosen.housing_retrievers and chosen.housing_examples:
         return _described(store, chosen.housing_examples, "questions")
@@ -54,13 +54,13 @@ def located(store: Store, source: str | None, kind: Kind, settings: HousingSetti
 
 
 def _source(store: Store, settings: Settings, kind: Kind) -> Any:
-    """A run that names no source keeps what an earlier one read."""
+    """The source that the settings name, else the one that an earlier run read."""
     source = settings.of(HousingSettings).housing_source
     return _described(store, source, kind) if source else store.summary(f"housing_{kind}").get("source")
 
 
 def _path(store: Store, source: str) -> Path:
-    """A relative path is looked for in the home first, which the daemon and a moved home both find."""
+    """Resolve a path. A relative one is looked for in the home first, which the daemon and a moved home both find."""
     path = Path(source).expanduser()
     return store.home.root / path if (store.home.root / path).exists() else path
 

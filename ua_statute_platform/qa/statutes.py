@@ -1,4 +1,4 @@
-"""Reading statutes of any size and order into a file a state, so that one state at a time is in memory."""
+"""Reading statutes of any size and order into one file per state, so that one state at a time is in memory."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator

@@ -28,7 +28,7 @@ TOPICAL_SHARE = 0.5
 
 
 def other_states_examples(examples: pa.Table, state: str) -> pa.Table:
-    """All that `transfer` may read for a state."""
+    """The labelled examples of all other states, which are all that `transfer` may read for this one."""
     return examples.filter((pc.field("state") != state) & (pc.list_value_length(pc.field("excerpts")) > 0))
 
 

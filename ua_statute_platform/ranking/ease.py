@@ -45,7 +45,7 @@ def ease_weights(counts: NDArray[Any], penalty: float) -> NDArray[np.float64]:
 
 
 def default_penalty(counts: NDArray[Any]) -> float:
-    """Where the search starts, and the choice where there are no decisions to hold out."""
+    """The λ at which the search starts, and which stands where there are no decisions to hold out."""
     return max(float(np.sqrt(counts.diagonal().mean())) * 2, 1.0)
 
 

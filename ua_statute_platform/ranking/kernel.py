@@ -42,7 +42,7 @@ class Panels(NamedTuple):
 
 
 def rank_by_weights(weights: Floats, starts: Places, cited: Places, hidden_votes: bool) -> Counts:
-    """For scores that sum the context's rows. With `hidden_votes`, the rivals get the hidden article's row too."""
+    """Rank under scores that sum the context's rows. With `hidden_votes`, rivals get the hidden article's row too."""
     panels = _panels(weights)
     counts = np.empty((2, len(cited)), np.int16)
 
@@ -74,13 +74,13 @@ def _panels(weights: Floats) -> Panels:
 
 
 def _column_order(weights: Floats) -> NDArray[np.int64]:
-    """Articles of like strength, then of like name, share a panel: so most are too weak or too far from a subject."""
+    """Order the columns by strength, then by name, so that most panels can be skipped for any one decision."""
     places = np.argsort(np.argsort(-weights.max(axis=0), kind="stable"))
     return np.argsort(np.log2(np.maximum(places, LANES // 2)).astype(int), kind="stable")
 
 
 def _aligned_zeros(layers: int, rows: int) -> Floats:
-    """Starting on a cache line, since a load that straddles two costs double."""
+    """Zeros that start on a cache line, since a load that straddles two costs double."""
     size = layers * rows * LANES
     spare = np.zeros(size + 7)
     return spare[-spare.ctypes.data // 8 % 8 :][:size].reshape(layers, rows, LANES)
@@ -194,7 +194,7 @@ def _tie_bounds(target: float) -> tuple[float, float]:
 
 @njit(cache=True, nogil=True)
 def rank_by_prior(prior: Floats, starts: Places, cited: Places) -> Counts:
-    """For scores that are the same in every context: rank each article once, then take away the cited."""
+    """Rank under scores that ignore the context: each article once among all, less the decision's own."""
     among_all = np.zeros((2, len(prior)), np.int16)
     for article in range(len(prior)):
         among_all[0, article], among_all[1, article] = _above_and_tied(prior, prior[article])
@@ -210,7 +210,7 @@ def rank_by_prior(prior: Floats, starts: Places, cited: Places) -> Counts:
 
 @njit(cache=True, nogil=True)
 def rank_by_scores(scores: Floats, rows: NDArray[np.int64], targets: Floats, starts: Places, cited: Places) -> Counts:
-    """For any ranker: prediction `p` scored `targets[p]`, and its rivals scored `scores[rows[p]]`."""
+    """Rank under any scores: prediction `p` scored `targets[p]`, and its rivals scored `scores[rows[p]]`."""
     counts = np.empty((2, len(cited)), np.int16)
     for decision in range(len(starts) - 1):
         own = cited[starts[decision] : starts[decision + 1]]

@@ -82,7 +82,7 @@ class PhraseIndex:
         return self._counted(owners[terms >= 0], terms[terms >= 0], len(texts)).sign()
 
     def plain(self, queries: sparse.csr_array, days: Days) -> Scores:
-        """BM25 alone."""
+        """The BM25 scores before they are shared out and weighted."""
         return self._wordings.by_article(weighted_sums(queries, self._weights), days)
 
     def score(self, texts: Sequence[str], days: Days) -> Scores:

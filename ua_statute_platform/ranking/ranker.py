@@ -1,4 +1,4 @@
-"""The one interface behind which every graph ranker stands."""
+"""The interface of the graph rankers, and what they are given."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -27,7 +27,7 @@ class Training:
 
     @classmethod
     def of(cls, decisions: Graph, looks_ahead: bool = False, counts: NDArray[Any] | None = None) -> Self:
-        """`counts` are the decisions' own, if they are already known."""
+        """The training data of these decisions. Pass their `counts` if those are already known."""
         counts = count_cocitations(decisions) if counts is None else counts
         return cls(decisions.articles, counts, looks_ahead, lambda: decisions)
 
@@ -37,7 +37,7 @@ class Training:
         return self._copy_decisions() if self._copy_decisions else None
 
     def without(self, held_out: NDArray[np.bool_]) -> Self:
-        """Less some of the decisions. Counts are whole numbers, so taking theirs away leaves no trace of them."""
+        """The training data less the masked decisions. Counts are integers, so subtracting leaves no trace of them."""
         decisions = self.decisions
         assert decisions is not None
         counts = self.counts - count_cocitations(decisions.take(held_out)) if held_out.any() else self.counts.view()
@@ -57,7 +57,7 @@ class Training:
 
 
 class Ranker(Protocol):
-    """Made anew for each training set, fitted once, then asked for scores batch by batch."""
+    """A graph ranker. It is made anew for each training set, fitted once, then asked for scores batch by batch."""
 
     def fit(self, training: Training) -> None: ...
 

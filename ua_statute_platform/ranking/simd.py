@@ -1,4 +1,4 @@
-"""Sixty-four floats as one value inside numba functions, and comparisons of them as the bits of one integer.
+"""SIMD for numba: 64 floats as one value, and comparisons of them as the bits of one integer.
 
 Left to itself, numba keeps such a sum in memory and counts comparisons one by one. LLVM splits these vectors to fit
 whichever processor it compiles for.

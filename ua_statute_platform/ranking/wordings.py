@@ -21,7 +21,7 @@ Days = NDArray[np.datetime64]
 
 @dataclass(frozen=True, eq=False)
 class Wordings:
-    """Time is cut into periods in which no article changes; the matrices are period × article."""
+    """Each article's text over time, in periods within which none changes. The matrices are period × article."""
 
     articles: Sequence[Article]
     texts: Sequence[str]
@@ -47,7 +47,7 @@ class Wordings:
         return cls(articles, [text for _, text in places], np.array(starts, "datetime64[D]"), rows, coverage)
 
     def periods(self, days: Days) -> NDArray[np.intp]:
-        """A day before the first period counts into it."""
+        """The period of each day. A day before the first period counts into it."""
         return np.maximum(np.searchsorted(self.period_starts, days, side="right") - 1, 0)
 
     def by_article(self, scores: NDArray[Any], days: Days, missing: float = 0) -> NDArray[np.float32]:
@@ -75,7 +75,7 @@ class Statutes:
 
 
 def articles_in_force(held: ArticleTexts, first: date, last: date) -> list[Article]:
-    """Those that have a text, of the editions that were in force at some time between the two days."""
+    """The articles that have a text, of the editions that were in force at some time between the two days."""
     editions = {
         (edition.code, edition.name)
         for code in CODES.values()

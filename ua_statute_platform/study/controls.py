@@ -1,4 +1,4 @@
-"""The decay curve again and again, each time with one rival explanation taken away."""
+"""The controls: the decay curve recomputed with one other explanation removed at a time."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -26,7 +26,7 @@ MOST_PARTS = 10
 
 
 class ControlTargets:
-    """What every year is brought down to: the least that any ordinary year has."""
+    """The volume, length and recall to which every year is thinned: the least that any ordinary year has."""
 
     def __init__(self, years: Sequence[Year]) -> None:
         standard = ordinary_years(years)
@@ -95,7 +95,7 @@ def _points(control: str, parts: Sequence[Graph], settings: StudySettings) -> It
 
 
 def _gain(own: NDArray[np.float64], popularity: NDArray[np.float64], cases: NDArray[np.uint64]) -> Estimate | None:
-    """Both means come from the same resamples. Where popularity is perfect there is nothing to gain."""
+    """The share of the MRR left above popularity's that the ranker gains; None where popularity is perfect."""
     if np.isclose(popularity.mean(), 1):
         return None
     owns, bases = resample_mean(own, cases), resample_mean(popularity, cases)

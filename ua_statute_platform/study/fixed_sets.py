@@ -76,7 +76,7 @@ def _frequent_in_all(years: Sequence[Year], protocol: Protocol) -> set[Article]:
 
 
 def _evaluate(fixed: FixedSet, year: Year, graph: Graph, rankers: Sequence[str], results: FixedResults) -> None:
-    """`paper-fixed` is a headline curve, with every ranker on every decision; the others are controls."""
+    """Score one year on one set: every ranker on every decision under `paper-fixed`, else the study's sample."""
     headline = fixed.protocol is PAPER_FIXED
     settings = year.settings if headline else year.sampled
     snapshot = fixed.protocol.snapshot(graph, settings, fixed.articles)

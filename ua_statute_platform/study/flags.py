@@ -1,4 +1,4 @@
-"""Which years stand out from the others. No rule here knows any year by name."""
+"""Robust rules that flag anomalous years from their figures alone."""
 
 import math
 from collections.abc import Mapping
@@ -54,7 +54,7 @@ def outliers(values: Mapping[int, float], least_ratio: float, offset: float = 0)
 def jumps(shares: Mapping[int, float], decisions: Mapping[int, int], least_jump: float) -> list[YearMeasure]:
     """Judge each year's share against the two years before, so that the return from a one-year spike passes."""
     years = sorted(shares)
-    verdicts = []
+    measures = []
     for position, year in enumerate(years[1:], 1):
         nearest = min(years[max(position - 2, 0) : position], key=lambda before: abs(shares[before] - shares[year]))
         pooled = (shares[year] + shares[nearest]) / 2
@@ -62,8 +62,8 @@ def jumps(shares: Mapping[int, float], decisions: Mapping[int, int], least_jump:
         noise = math.sqrt(pooled * (1 - pooled) * (1 / decisions[year] + 1 / decisions[nearest]))
         margin = max(DEVIATIONS * noise, least_jump)
         expected = shares[nearest]
-        verdicts.append(YearMeasure(year, shares[year], expected, max(expected - margin, 0), min(expected + margin, 1)))
-    return verdicts
+        measures.append(YearMeasure(year, shares[year], expected, max(expected - margin, 0), min(expected + margin, 1)))
+    return measures
 
 
 def _nearest(years: Mapping[int, float], year: int, count: int) -> list[int]:

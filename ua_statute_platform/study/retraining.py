@@ -1,4 +1,4 @@
-"""From the staleness matrix and the windows to answers: where it breaks, how often to retrain, and on which years."""
+"""Advice on retraining from the staleness matrix: where models break, how fast they age, which years to train on."""
 
 from collections.abc import Sequence
 

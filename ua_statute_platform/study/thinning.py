@@ -20,7 +20,7 @@ def equal_parts(graph: Graph, decisions: int, most: int) -> list[Graph]:
 
 
 def shortest_sizes(histograms: Sequence[NDArray[np.int64]]) -> NDArray[np.float64]:
-    """The cumulative distribution of citations a decision that every one of the years can be thinned to."""
+    """The cumulative distribution of citations per decision that every one of the years can be thinned to."""
     longest = max(map(len, histograms))
     shares = [np.cumsum(np.pad(each, (0, longest - len(each)))) / each.sum() for each in histograms]
     return np.asarray(np.max(shares, axis=0))
@@ -44,19 +44,19 @@ def with_recall(graph: Graph, share: float, rng: np.random.Generator) -> Graph:
 
 def distinct_sets(graph: Graph) -> Graph:
     """The first decision with each set of citations. A set is known by a sum of random 64-bit numbers."""
-    marks = np.random.default_rng(0).integers(2**64, size=len(graph.articles), dtype=np.uint64)
+    tokens = np.random.default_rng(0).integers(2**64, size=len(graph.articles), dtype=np.uint64)
     kept = np.zeros(len(graph), bool)
-    kept[np.unique(np.add.reduceat(marks[graph.cited], graph.starts[:-1]), return_index=True)[1]] = True
+    kept[np.unique(np.add.reduceat(tokens[graph.cited], graph.starts[:-1]), return_index=True)[1]] = True
     return graph.take(kept)
 
 
 @njit(cache=True, nogil=True)
-def _choose(starts: NDArray[np.int32], wanted: NDArray[np.int32], luck: NDArray[np.float32]) -> NDArray[np.bool_]:
+def _choose(starts: NDArray[np.int32], wanted: NDArray[np.int32], draws: NDArray[np.float32]) -> NDArray[np.bool_]:
     """Selection sampling: every subset of the wanted size is as likely as any other."""
-    kept = np.empty(len(luck), np.bool_)
+    kept = np.empty(len(draws), np.bool_)
     for decision in range(len(wanted)):
         missing, end = wanted[decision], starts[decision + 1]
         for citation in range(starts[decision], end):
-            kept[citation] = luck[citation] * (end - citation) < missing
+            kept[citation] = draws[citation] * (end - citation) < missing
             missing -= kept[citation]
     return kept

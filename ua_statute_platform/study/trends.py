@@ -1,4 +1,4 @@
-"""From yearly curves to findings: their trends, what the controls leave of them, and which ranker is ahead."""
+"""Trends of the yearly curves, how much of them survives the controls, and paired comparisons of rankers."""
 
 from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations
@@ -74,7 +74,7 @@ def _with_and_without(points: pd.DataFrame, flagged: Collection[int]) -> Iterato
 
 
 def _change(years: Any, values: Any, errors: Any, between: Sequence[int]) -> Row:
-    """The two years are independent samples. The ratio's interval is taken on the log scale."""
+    """The change between two years, as independent samples. The ratio's interval is taken on the log scale."""
     ends = np.searchsorted(years, between) if np.isin(between, years).all() else np.array([0, -1])
     (before, after), errors = values[ends], errors[ends]
     change, margin = after - before, Z_95 * np.hypot(*errors)
@@ -102,7 +102,7 @@ def _trend(years: Any, values: Any) -> Row:
 
 
 def _survival(both: pd.DataFrame) -> Row | None:
-    """Relative changes, since a control moves the level of a curve as well as its slope."""
+    """The relative change with and without a control, which moves a curve's level as well as its slope."""
     raw, controlled = (find_trend(both["year"], both[name]) for name in ("value_raw", "value"))
     if min(raw.start, controlled.start) <= 0:
         return None
@@ -124,7 +124,7 @@ def _survival(both: pd.DataFrame) -> Row | None:
 
 
 def _verdict(raw: Trend, controlled: Trend, could_be_raw: bool) -> str:
-    """A trend that is merely no longer significant is not thereby explained."""
+    """Name what the control did to the trend. One that is merely no longer significant is not thereby explained."""
     if raw.p_value >= LEVEL:
         return "appears" if controlled.p_value < LEVEL else "no trend"
     if controlled.p_value < LEVEL:
@@ -153,7 +153,7 @@ def _paired(two: pd.DataFrame) -> Row | None:
 
 
 def _table(rows: Sequence[Row], schema: pa.Schema) -> pa.Table:
-    """A bound that is infinite or unknown is stored as null."""
+    """The rows as a table, with null for a bound that is infinite or unknown."""
     known = [
         {name: value for name, value in row.items() if not isinstance(value, float) or np.isfinite(value)}
         for row in rows

@@ -34,7 +34,7 @@ def flag_rows(store: Store) -> pa.Table:
 
 
 def typicality(store: Store) -> dict[str, list[YearMeasure]]:
-    """By measure: volume, citations a decision, and the lag from adjudication to receipt."""
+    """Each year against its neighbours in volume, citations per decision, and the lag from adjudication to receipt."""
     years = dict(_summaries(store))
     volumes = {year: summary["listed"] for year, summary in years.items() if year < running_year()}
     return {
@@ -46,7 +46,7 @@ def typicality(store: Store) -> dict[str, list[YearMeasure]]:
 
 
 def steadiness(store: Store) -> dict[str, list[YearMeasure]]:
-    """By measure of extraction quality, since a change in recall looks just like decay."""
+    """Each year against those before it in extraction quality, since a change in recall looks just like decay."""
     years = dict(_summaries(store))
     decisions = {year: summary["decisions"] for year, summary in years.items()}
     return {share: jumps(_averages(years, share), decisions, least_jump=0.05) for share in QUALITY_SHARES}

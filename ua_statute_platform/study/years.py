@@ -1,4 +1,4 @@
-"""What the study knows of each year without holding its citations, and which years may set a standard."""
+"""A summary of each year for the study, and which years are ordinary enough to set the controls' targets."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -70,7 +70,7 @@ def evaluable_years(years: Iterable[Year]) -> list[Year]:
 
 
 def ordinary_years(years: Iterable[Year]) -> list[Year]:
-    """The years that may set a standard for the others: neither flagged nor very small, if there are any such."""
+    """The years that are neither flagged nor very small, if there are any such. They set the controls' targets."""
     candidates = evaluable_years(years)
     candidates = [year for year in candidates if not year.flagged] or candidates
     least = SMALL_YEAR * median(year.decisions for year in candidates) if candidates else 0

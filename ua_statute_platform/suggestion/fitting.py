@@ -45,7 +45,7 @@ def write_models(build: Build, settings: SuggestSettings) -> list[int]:
 
 
 def training_decisions(graph: Graph, settings: SuggestSettings) -> Graph:
-    """Those that cite articles together. The benchmark's `min_citations` would hide the rare articles, which matter."""
+    """The decisions that cite articles together. Rare articles are kept, which `min_citations` would hide."""
     together = (graph.sizes >= 2) & (graph.sizes <= settings.max_cited)
     return graph.take(sample_mask(graph, MAX_DECISIONS_PER_YEAR, together))
 

@@ -46,7 +46,7 @@ def load_model(store: Store, year: int) -> Model:
 
 @lru_cache(maxsize=8)
 def _read(file: Path) -> Model:
-    """A file's name holds the fingerprint of its inputs, so what is remembered is never stale."""
+    """Read a model, and remember it. A file's name holds its inputs' fingerprint, so the memory is never stale."""
     table = pq.ParquetFile(file).read()
     articles = articles_of(table)
     voted, weights = (

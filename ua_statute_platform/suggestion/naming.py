@@ -24,7 +24,7 @@ def articles_in_text(text: str, day: date) -> list[Article]:
 
 
 def listed_articles(lists: Iterable[str], day: date, known: Sequence[Article]) -> Iterator[Article]:
-    """Each list holds names between commas, semicolons or lines. Another country's codes are matched with `known`."""
+    """Read lists of names between commas, semicolons or lines. Another country's codes are matched with `known`."""
     for entry in (entry.strip() for listed in lists for entry in re.split(r"[;\n]", listed)):
         try:
             yield from list(_entry(entry, day, known))

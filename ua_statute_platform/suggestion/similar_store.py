@@ -68,7 +68,7 @@ def model_rows(
 
 
 def load_similar(store: Store) -> SimilarModel | None:
-    """None if it is not built, or no decision has a text. Loaded once a process for each version."""
+    """Load the model, once per process and version; None if it is not built, or no decision has a text."""
     store.require_whole(SIMILAR_DECISIONS, SIMILAR_TERMS)
     receipt = store.receipt(SIMILAR_DECISIONS.name)
     return _load(store, receipt.fingerprint) if receipt else None

@@ -77,7 +77,7 @@ class Corpus:
         return replace(nothing, **chosen)
 
     def elapsed(self, year: int) -> float:
-        """From 0 in the first year to 1 in the last."""
+        """How far through the corpus a year lies: from 0 in the first year to 1 in the last."""
         return (year - self.years[0]) / max(self.years[-1] - self.years[0], 1)
 
     def volume(self, year: int) -> int:

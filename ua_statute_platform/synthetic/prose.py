@@ -108,7 +108,7 @@ class Writer:
         return "\n".join(lines)
 
     def _choice(self, options: Sequence[str]) -> str:
-        """Several times as fast as `Random.choice`."""
+        """Pick an option at random, several times as fast as `Random.choice`."""
         return options[int(self._rng.random() * len(options))]
 
 

@@ -43,7 +43,7 @@ class Bm25:
         return matrix.sign() if each_term_once else matrix
 
     def scores(self, queries: sparse.csr_array) -> NDArray[np.float32]:
-        """Every text's score, a row a query."""
+        """Every text's score, one row per query."""
         return weighted_sums(queries, self.weights)
 
     def top(self, queries: sparse.csr_array, k: int) -> Hits:

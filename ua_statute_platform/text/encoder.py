@@ -37,7 +37,14 @@ LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 @dataclass(frozen=True)
 class Encoder:
-    """A sentence-transformers model, by its hub name or folder. Results have a row a text, in the order given."""
+    """Embeds texts with a sentence-transformers model, named as on the hub or by its folder.
+
+    `queries` and `passages` each return unit vectors, one row per text, in the order given.
+
+    Example:
+        >>> encoder = ua.Encoder("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", cache="vectors")
+        >>> cosines = encoder.queries(["стягнення боргу"]) @ encoder.passages(["Боржник сплачує борг."]).T
+    """
 
     model: str
     cache: str | os.PathLike[str] | None = None

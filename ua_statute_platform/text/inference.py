@@ -68,7 +68,7 @@ def score_pairs(name: str, pairs: Sequence[tuple[str, str]], *, setting: str, ex
 
 @lru_cache(maxsize=4)
 def _prepared(kind: type[Model], name: str, identity: str, exact: bool, setting: str) -> Model:
-    """Once a process; `identity` makes that once more when a folder's files change."""
+    """Load the model once per process; `identity` loads it again when a folder's files change."""
 
     def construct(source: str, local_files_only: bool) -> Model:
         loaded: Model = kind(source, local_files_only=local_files_only)
@@ -92,7 +92,7 @@ def _is_cpu_transformer(model: SentenceTransformer | CrossEncoder) -> bool:
 
 
 def _unpadded(model: torch.nn.Module, features: dict[str, Any], output: str, **options: str) -> torch.Tensor:
-    """Run texts of one length together, a batch a core.
+    """Run texts of one length together, one batch per core.
 
     No work goes on padding, a text's result does not depend on its neighbours, and no core waits for another.
     """

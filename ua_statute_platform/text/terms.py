@@ -19,7 +19,7 @@ BLOCK_BYTES = 4 << 20
 
 @dataclass(frozen=True)
 class Analyser:
-    """Text to terms. No term may depend on anything beyond the nearest ASCII blank or punctuation, `joiners` apart."""
+    """Splits text into terms. No term may depend on anything past the nearest ASCII separator but `joiners`."""
 
     terms: Callable[[str], list[str]]
     joiners: str = ""

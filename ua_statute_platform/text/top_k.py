@@ -10,14 +10,14 @@ STRIPE = 32
 
 
 class Hits(NamedTuple):
-    """A row a query, best first."""
+    """One row per query, best first."""
 
     positions: NDArray[np.int64]
     scores: NDArray[np.float32]
 
 
 def top_k(scores: NDArray[np.floating], k: int) -> Hits:
-    """Of equal scores, the earlier position comes first."""
+    """The k best scores of each row, with their positions. Of equal scores, the earlier position comes first."""
     rows = np.ascontiguousarray(scores, np.float32)
     k = min(k, rows.shape[1])
     positions = _best(rows, _floors(rows, k), k)

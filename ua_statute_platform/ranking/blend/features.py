@@ -61,7 +61,7 @@ def shortlist(
     contexts: Graph,
     barred: NDArray[np.bool_] | None = None,
 ) -> Shortlist:
-    """Every context must hold an article. `barred` articles are no candidates."""
+    """Pick each context's candidates, none of them `barred`, and compute their features. No context may be empty."""
     matrix = contexts.matrix(np.float32)
     own = matrix.nonzero()
     eases = [matrix @ view.ease for view in statistics.views]

@@ -40,7 +40,7 @@ class Neighbours:
         return cls(decisions, by_article.indptr, by_article.indices, rarities, masses)
 
     def votes(self, contexts: Graph) -> Floats:
-        """Way × context × article."""
+        """The neighbours' votes, as weighting × context × article."""
         known = self.decisions
         days = known.dates.view(np.int64), contexts.dates.view(np.int64)
         moments = np.add(*(np.searchsorted(*days, side) for side in ("left", "right"))) // 2

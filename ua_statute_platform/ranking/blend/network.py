@@ -29,7 +29,7 @@ class Network:
 
     @classmethod
     def trained(cls, features: Floats, right: NDArray[np.bool_], seed: int) -> Self:
-        """By AdamW, from list × candidate × feature and the one right candidate of each list."""
+        """Train a network by AdamW, on list × candidate × feature and the one right candidate of each list."""
         random = np.random.default_rng(seed)
         seen = features[:: len(features) // 4000 + 1]
         shapes = list(pairwise([features.shape[2], *HIDDEN_UNITS, 1]))
@@ -56,11 +56,11 @@ class Network:
         return network
 
     def log_chances(self, features: Floats) -> Floats:
-        """List × candidate."""
+        """The logarithm of each candidate's probability, as list × candidate."""
         return self._forward(features, 1)[1]
 
     def gradients(self, features: Floats, right: NDArray[np.bool_], scales: Floats | int = 1) -> list[Floats]:
-        """Of the mean of -ln(the right candidate's chance): for each of the weights, then each of the biases."""
+        """The gradients of the mean cross-entropy: for each of the weights, then each of the biases."""
         inputs, log_chances = self._forward(features, scales)
         error = ((np.exp(log_chances) - right) / len(right)).reshape(-1, 1)
         of_weights: list[Floats] = []

@@ -1,4 +1,4 @@
-"""`blend`: a shortlist from EASE and similar decisions, re-ranked by networks trained on rehearsals of the task."""
+"""The ranker itself: fitting its networks, and re-ranking each context's shortlist."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""What `blend` learns from a set of decisions before any re-ranking: several views of their counts."""
+"""The statistics of the training decisions from which `blend` takes its features."""
 
 import re
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ Floats = NDArray[np.float32]
 
 @dataclass(frozen=True)
 class WeightedCounts:
-    """The decisions under one weighting."""
+    """Co-citation counts and EASE's weights under one weighting of the decisions."""
 
     cocitations: Floats
     degrees: Floats

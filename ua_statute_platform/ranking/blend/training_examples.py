@@ -1,4 +1,4 @@
-"""Examples for the re-ranker, made inside the training data: learn from one part, hide the citations of another."""
+"""Training examples for the re-ranker: statistics from one part of the training data, hidden citations from another."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -30,7 +30,7 @@ class Examples(NamedTuple):
 def training_examples(
     decisions: Graph, positions: ArticlePositions, penalty: float, looks_ahead: bool
 ) -> Examples | None:
-    """None if the decisions are too few to split."""
+    """Shortlists, each with its right candidate marked; None if the decisions are too few to split."""
     # An article that the training data never cites is in the vocabulary for the sake of other decisions.
     # As a candidate here it would always be wrong, which is no lesson about those.
     barred = decisions.degrees == 0

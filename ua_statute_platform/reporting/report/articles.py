@@ -1,4 +1,4 @@
-"""The rows of the searchable table: one an article, whatever the number of years."""
+"""The searchable table of articles, with one row per article over all years."""
 
 from dataclasses import dataclass
 from datetime import date

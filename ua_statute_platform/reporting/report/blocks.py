@@ -1,4 +1,4 @@
-"""What a page is made of. In any sentence, `backticks` mark a name."""
+"""The parts of a page: findings, figures, tables and sections. In any sentence, `backticks` mark a name."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

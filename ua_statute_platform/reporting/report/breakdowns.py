@@ -1,4 +1,4 @@
-"""Where the hidden article is hard to find: by its code, and by how often it is cited."""
+"""The section on MRR by the hidden article's code, and by how often it is cited."""
 
 import pandas as pd
 
@@ -20,7 +20,7 @@ def breakdowns_section(results: Results) -> Section:
 
 
 def _breakdown(results: Results, kind: str) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """All of its rows, and those to draw, with the group's bare name under `kind`."""
+    """All rows of one breakdown, and those to draw, with the group's bare name in the column `kind`."""
     rows = results.groups[results.groups["group"].str.startswith(f"{kind}=")]
     rows = rows.assign(**{kind: rows["group"].str.removeprefix(f"{kind}=")}).drop(columns="group")
     return rows, rows[rows["predictions"] >= FEWEST_PREDICTIONS]

@@ -46,7 +46,7 @@ _STYLE: dict[Any, Any] = {
 
 
 def text_width(text: str, size: float = TEXT) -> float:
-    """A generous guess, since the font is the reader's."""
+    """Estimate a text's width generously, since the font is the reader's."""
     return size * sum(_ems(letter) for letter in text)
 
 
@@ -134,7 +134,7 @@ class Canvas:
 
 @contextmanager
 def new_canvas(name: str, width: int) -> Iterator[Canvas]:
-    """The user's own Matplotlib settings are set aside, and the name makes the SVG's ids repeatable and its own."""
+    """Open a canvas that ignores the user's Matplotlib settings. The name makes its SVG ids repeatable and unique."""
     with mpl.rc_context(), warnings.catch_warnings():
         mpl.rcdefaults()
         mpl.rcParams.update(_STYLE | {"svg.hashsalt": f"{name} {width}"})

@@ -1,4 +1,4 @@
-"""What the checks found."""
+"""The section on the results of the checks."""
 
 from collections.abc import Sequence
 from itertools import groupby

@@ -1,4 +1,4 @@
-"""Which of the most cited articles are cited together."""
+"""The section on co-citation: a heat map of the most cited articles."""
 
 import pyarrow.compute as pc
 import pyarrow.dataset as ds
@@ -18,7 +18,7 @@ def cocitation_section(results: Results) -> Section:
 
 
 def _heat_map(results: Results) -> Block:
-    """Of the latest evaluated year, an unflagged one if there is any."""
+    """The co-citation figure of the latest evaluated year, an unflagged one if there is any."""
     year = int(max(results.overall["year"], key=lambda year: (year not in results.excluded_years, year)))
     vocabulary = results.store.read(VOCABULARY, year).filter(_BY_EDITION).to_pandas()
     top = vocabulary.query("degree > 0").nlargest(TOP_ARTICLES, "degree").set_index("article_id").sort_index()

@@ -1,4 +1,4 @@
-"""How much of the decay survives the controls?"""
+"""The section on the controls: how much of the decay survives each."""
 
 from collections.abc import Iterator
 
@@ -68,7 +68,7 @@ def controls_section(results: Results) -> Section:
 
 
 def survival_finding(survival: pd.DataFrame) -> Finding:
-    """`survival` has a row for each control of one ranker."""
+    """Say how much decay survives, from one row per control of one ranker."""
     tested = survival[~survival["verdict"].isin(["no trend", "appears"])]
     others = " ".join(_other_verdicts(survival))
     if tested.empty:

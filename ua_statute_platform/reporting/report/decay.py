@@ -1,4 +1,4 @@
-"""Is there decay?"""
+"""The section on decay: each ranker's MRR by year, and its trend."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Named values as dots on one scale, each at the end of a bar or inside its interval."""
+"""Dot plots: named values on one scale, each at the end of a bar or inside its interval."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -22,7 +22,7 @@ class Dot(NamedTuple):
 
 
 def dot_plot(canvas: Canvas, panels: Mapping[str, Sequence[Dot]], spec: str) -> None:
-    """The panels stand one above the other. Each row ends in its value, formatted by `spec`."""
+    """Draw panels of dots, one above the other. Each row ends in its value, formatted by `spec`."""
     every = [dot for dots in panels.values() for dot in dots]
     labels = {dot.label: shorten_to_fit(dot.label, canvas.width / 3, TEXT - 1) for dot in every}
     left = 12 + max(text_width(label, TEXT - 1) for label in labels.values())

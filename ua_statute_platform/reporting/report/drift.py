@@ -1,4 +1,4 @@
-"""Has the language around the articles moved by more than sampling gives?"""
+"""The section on drift: whether the language around articles moved by more than sampling noise."""
 
 from typing import Any
 

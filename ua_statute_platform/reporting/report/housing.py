@@ -1,4 +1,4 @@
-"""Housing Statute QA. Whatever uses labels stands apart from the zero-shot results."""
+"""The section on Housing Statute QA. Retrievers that use labels are shown apart from the zero-shot ones."""
 
 from collections.abc import Iterator, Mapping
 

@@ -34,7 +34,7 @@ class Curve:
 
 
 def ranker_curves(points: pd.DataFrame, first: str | None = None) -> list[Curve]:
-    """A curve a ranker: `first` in the leading colour, the baselines in grey."""
+    """One curve per ranker: `first` in the leading colour, the baselines in grey."""
     means = points.groupby("ranker")["value"].mean().sort_values(ascending=False, kind="stable")
     colours = cycle(PALETTE)
     return [
@@ -46,7 +46,7 @@ def ranker_curves(points: pd.DataFrame, first: str | None = None) -> list[Curve]
 
 
 def line_chart(canvas: Canvas, curves: Sequence[Curve], results: Results, height: int = 300) -> None:
-    """One panel, with the reforms. The curves are named at their ends, or in a key where there is no room."""
+    """Draw one panel of curves, with the reforms. Curves are named at their ends, or in a key if there is no room."""
     named = {curve.label: curve for curve in sorted(curves, key=lambda curve: curve.points["year"].max())}
     if canvas.narrow:
         canvas.key({curve.label: curve.style for curve in curves})
@@ -96,7 +96,7 @@ def year_ticks(years: range, width: float) -> list[int]:
 
 
 def _limits(curves: Sequence[Curve]) -> Limits:
-    """From zero, unless a value lies below it."""
+    """The limits of the vertical axis: from zero, unless a value lies below it."""
     bottom = min(0, *(curve.points["value"].min() for curve in curves))
     top = max(0.01, *(curve.points.filter(["value", "ci_high"]).max().max() for curve in curves))
     return bottom * 1.06, top * 1.06

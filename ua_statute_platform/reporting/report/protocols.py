@@ -1,4 +1,4 @@
-"""The same ranker under other protocols, on fixed article sets, and as published."""
+"""The section on protocols: one ranker under the others, on fixed article sets, and as published."""
 
 from collections.abc import Iterator
 from importlib.resources import files

@@ -1,4 +1,4 @@
-"""The data of each year: how much there is, how well it was read, and why a year is flagged or has no result."""
+"""The section on each year's data: its volume, its extraction quality, and why it is flagged or has no result."""
 
 import pandas as pd
 

@@ -1,4 +1,4 @@
-"""Which ranker leads, and how those fare that read the decision's text."""
+"""The section that compares the graph rankers, and the text rankers."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""A figure as SVG in two widths and as CSV, each carrying the labels that its data calls for."""
+"""Rendering a figure as SVG in two widths and as CSV, each with the caveats of its data."""
 
 import io
 from collections.abc import Iterator
@@ -42,7 +42,7 @@ def render(figure: Figure, results: Results) -> Rendered:
 
 
 def warnings(results: Results, years: set[int]) -> Iterator[str]:
-    """What must be read before any figure that rests on these years."""
+    """The caveats to print with any figure that rests on these years."""
     if results.caveats.synthetic:
         yield "Synthetic data: it says nothing about real courts."
     if rates := {year: rate for year, rate in results.caveats.sampling_rates.items() if year in years}:

@@ -22,7 +22,7 @@ class Results:
     def __init__(self, store: Store, settings: StudySettings) -> None:
         self.store, self.settings, self.caveats = store, settings, ResultCaveats.of(store)
         self.years = store.years(RAW_DECISIONS)
-        """Those that have any decision."""
+        """The years that have any decision."""
 
     def frame(self, table: Table) -> pd.DataFrame:
         return self.store.read_all(table, self.years if table.partitioning else None).to_pandas()
@@ -49,24 +49,24 @@ class Results:
 
     @cached_property
     def protocol(self) -> str:
-        """The strictest that was evaluated."""
+        """The protocol that leads the page: `strict`, if it was evaluated."""
         return str(min(self.metrics["protocol"].unique(), key=lambda name: (name != "strict", name), default="strict"))
 
     @cached_property
     def overall(self) -> pd.DataFrame:
-        """Every ranker's curve under that protocol."""
+        """Every ranker's curve under the leading protocol."""
         return self.metrics[(self.metrics["protocol"] == self.protocol) & (self.metrics["group"] == "all")]
 
     @cached_property
     def ranker(self) -> str:
-        """The study's ranker, so that the page tells one story; where that was not evaluated, the best."""
+        """The ranker that leads the page: the study's, or the best if that was not evaluated."""
         means = self.overall.groupby("ranker")["value"].mean()
-        study_ranker = (name for name in self.settings.study_rankers if name in means)
-        return next(study_ranker, str(means.idxmax()) if len(means) else "")
+        evaluated = (name for name in self.settings.study_rankers if name in means)
+        return next(evaluated, str(means.idxmax()) if len(means) else "")
 
     @cached_property
     def groups(self) -> pd.DataFrame:
-        """That ranker's rows under that protocol, overall and by breakdown."""
+        """The leading ranker's rows under the leading protocol, overall and by breakdown."""
         return self.metrics[(self.metrics["protocol"] == self.protocol) & (self.metrics["ranker"] == self.ranker)]
 
     @cached_property

@@ -1,4 +1,4 @@
-"""How fast does a model go stale?"""
+"""The section on staleness: how a model does on other years than its own."""
 
 import pandas as pd
 

@@ -36,13 +36,13 @@ def listed(items: Iterable[str]) -> str:
 
 
 def year_ranges(years: Iterable[int]) -> str:
-    """As in 2007, 2009–2011."""
+    """Write years as ranges: 2007, 2009–2011."""
     runs = groupby(enumerate(sorted(set(years))), lambda each: each[1] - each[0])
     ranges = ([year for _, year in run] for _, run in runs)
     return ", ".join(f"{each[0]}–{each[-1]}" if len(each) > 1 else str(each[0]) for each in ranges)
 
 
 def article_names(articles: pd.DataFrame) -> pd.Series:
-    """As in ЦК 625, or ЦПК/2004 88 where a code is there in several editions."""
+    """Name articles as in ЦК 625, or ЦПК/2004 88 where a code is there in several editions."""
     several = articles.groupby("code")["edition"].transform("nunique") > 1
     return articles["code"] + ("/" + articles["edition"]).where(several, "") + " " + articles["article"]
