@@ -3,27 +3,44 @@
 import json
 
 import dagster as dg
+import pyarrow as pa
 import pytest
 
 from tests.platform.corpus import new_home
 from ua_statute_platform.cli.status import status
+from ua_statute_platform.intake.ingesting import ingest
+from ua_statute_platform.intake.tables import RAW_DECISIONS
 from ua_statute_platform.orchestration.definitions import build_definitions
 from ua_statute_platform.orchestration.instance import open_instance
+from ua_statute_platform.orchestration.running import run
 from ua_statute_platform.store.check_results import saved_result
 
 LATE = "Decisions of 2019 reached the register a median of "
 TEXT = "За позовом Іваненко (Ivanenko), керуючись ст. 625 ЦК України, суд ухвалив позов задовольнити."
 
 
+def own_pages(store):
+    """The latest word on each year of `citations`."""
+    with open_instance(store.home) as instance:
+        records = instance.fetch_observations(dg.AssetKey("citations"), limit=100, ascending=True).records
+    return {each.partition_key: each.asset_observation.metadata["year_is_typical"].value for each in records}
+
+
 def test_a_flagged_year_is_named_on_the_graph_in_status_and_on_its_own_page(built, capsys):
     assert saved_result(built.home, "year_flags", None, "no_year_is_flagged").reason.startswith("Flagged: 2019, 2022. ")
     status(built.home.root)
     assert LATE in next(line for line in capsys.readouterr().out.splitlines() if line.startswith("2019: "))
-    with open_instance(built.home) as instance:
-        records = instance.fetch_observations(dg.AssetKey("citations"), limit=100, ascending=True).records
-    latest = {each.partition_key: each.asset_observation.metadata["year_is_typical"].value for each in records}
+    latest = own_pages(built)
     assert {year for year, words in latest.items() if words != "No warning."} == {"2019", "2022"}
     assert LATE in latest["2019"]
+
+
+def test_a_later_year_lifts_the_warning_from_an_earlier_one(moved):
+    """Once 2023 is as small as 2022, the dip is a step."""
+    ids = moved.read(RAW_DECISIONS, 2023)["doc_id"][60:]
+    ingest(pa.table({"doc_id": ids, "status": [0] * len(ids)}), moved.home.root)
+    run(moved.home.root, [2023], "citations")
+    assert own_pages(moved)["2022"] == "No warning."
 
 
 def test_only_strict_mrr_is_plotted_and_the_rest_is_a_table(built):

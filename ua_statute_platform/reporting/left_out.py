@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..intake.manifest import Manifest
+from ..intake.paths import IntakePaths
 from ..sources.tabular import TABLE_SUFFIXES
 from ..store.files import write_text
 from ..store.home import Home
@@ -54,7 +55,7 @@ def _unreadable(home: Home) -> Iterator[LeftOut]:
 
 
 def _rejected(home: Home) -> Iterator[LeftOut]:
-    newest_first = sorted((home.intake / "rejected").glob("*.jsonl"), key=lambda file: -file.stat().st_mtime)
+    newest_first = sorted(IntakePaths(home).rejected.glob("*.jsonl"), key=lambda file: -file.stat().st_mtime)
     for file in newest_first:
         groups: dict[tuple[str, str], list[int | None]] = defaultdict(list)
         with file.open("rb") as rows, suppress(ValueError):

@@ -21,7 +21,7 @@ _VIEW = {
     "orderByAsc": False,
     "selectedColumns": _COLUMNS,
     "columnOrder": [_NAME, *_COLUMNS],
-    "columnWidths": {_NAME: 420},
+    "columnWidths": {_NAME: 340},
 }
 
 
