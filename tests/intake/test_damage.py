@@ -74,6 +74,7 @@ def test_a_bad_manifest_is_refused_by_name_and_rebuilt(store, older, harm, spare
         lambda: ua.take_inbox(home),
         lambda: ua.run(home.root),
         lambda: ua.status(home.root),
+        lambda: ua.export("metrics", home.root),
     ):
         with pytest.raises(ua.InputError, match=r"manifest\.json.*ua-statute repair"):
             command()

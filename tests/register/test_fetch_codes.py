@@ -7,6 +7,7 @@ from tests.stand_in.formats import as_act
 from ua_statute_platform.errors import InputError
 from ua_statute_platform.fetching.codes import fetch_codes
 from ua_statute_platform.intake.article_texts import ArticleTexts
+from ua_statute_platform.intake.repairing import repair
 
 DAYS = ["19911106", "20160301", "20160901", "20170301", "20171215", "20230101", "29990101"]
 
@@ -58,3 +59,13 @@ def test_a_service_that_is_down_ends_the_call(home, server):
 def test_an_unknown_code_is_named(home):
     with pytest.raises(InputError, match="'ЦЦК' is none of the codes"):
         fetch_codes(codes=["ЦЦК"], home=home)
+
+
+def test_a_lost_text_or_a_damaged_record_only_means_downloading_again(store, home):
+    texts = fetch_codes([2016], ["ГПК"], home).downloaded.sum()
+    for file in list(store.home.intake.glob("*/*_2023-01-01.*")):
+        file.unlink()
+    assert repair(home).lost
+    assert fetch_codes([2016], ["ГПК"], home).downloaded.sum() == 1
+    (store.home.downloads / "codes.json").write_text("{")
+    assert fetch_codes([2016], ["ГПК"], home).downloaded.sum() == texts

@@ -17,6 +17,7 @@ from ua_statute_platform.fetching.settings import FetchSettings
 from ua_statute_platform.fetching.texts import fetch_texts
 from ua_statute_platform.intake.holdings import read_texts
 from ua_statute_platform.intake.ingesting import ingest
+from ua_statute_platform.intake.repairing import repair
 from ua_statute_platform.store.home import Home
 from ua_statute_platform.store.store import Store
 
@@ -227,3 +228,29 @@ def test_years_as_users_write_them():
     for written in ("2024-2012", "24", ""):
         with pytest.raises(InputError, match="--years"):
             parse_years(written)
+
+
+def test_a_damaged_intake_stops_a_fetch_before_any_request(listed, server, store, home):
+    (store.home.intake / "manifest.json").unlink()
+    asked = len(server.seen)
+    for fetch in (fetch_register, fetch_texts):
+        with pytest.raises(InputError, match=r"manifest\.json.*repair"):
+            fetch([2020], home=home)
+    assert len(server.seen) == asked
+
+
+def test_what_a_repair_could_not_save_is_fetched_again(listed, store, home):
+    fetch_texts([2020], home=home)
+    for file in [*store.home.intake.glob("*/2020-*"), *store.home.intake.glob("batches/*")]:
+        file.unlink()
+    assert repair(home).lost
+    refresh_register(home)
+    assert cited_ids(store) == set(range(1, 41))
+
+
+@pytest.mark.parametrize("harm", [lambda text: text[:50], lambda text: text.replace("2020", "2021")])
+def test_a_damaged_record_of_fetches_is_named(listed, store, home, harm):
+    file = store.home.downloads / "register.json"
+    file.write_text(harm(file.read_text()))
+    with pytest.raises(InputError, match=r"register\.json is damaged: delete it"):
+        refresh_register(home)

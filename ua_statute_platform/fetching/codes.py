@@ -36,9 +36,20 @@ def fetch_codes(
     *,
     every_amendment: bool = False,
 ) -> pd.DataFrame:
-    """Download and ingest each code's latest text and that of 1 July of each year, or every text of those years.
+    """Download and ingest each code's latest text, and its text of 1 July of each year.
 
-    A row for each of the Rada's acts: the `texts` called for, those `downloaded` now, and the `problem`, if any.
+    Args:
+        years: By default all from `first_year`.
+        codes: Names or abbreviations; by default all.
+        home: The home's folder.
+        settings: Values that go before those of `settings.toml`.
+        every_amendment: Take every text of those years, not one a year.
+
+    Returns:
+        A row for each of the Rada's acts: the `texts` called for, those `downloaded` now, and the `problem`, if any.
+
+    Example:
+        >>> ua.fetch_codes([2024], ["ЦК"], "my-home")
     """
     acts: dict[str, list[Edition]] = {}
     for code in map(_known, codes) if codes else CODES.values():

@@ -24,7 +24,19 @@ COUNTS = ("added", "replaced", "withdrawn", "rejected")
 def fetch_register(
     years: Collection[int] | None = None, home: HomePath = None, settings: Mapping[str, Any] | None = None
 ) -> pd.DataFrame:
-    """Download and ingest the dumps of these years of receipt (by default all) that are new. A row a dump."""
+    """Download and ingest the register's yearly dumps that are new or have changed.
+
+    Args:
+        years: Years of receipt; by default all from `first_year`.
+        home: The home's folder.
+        settings: Values that go before those of `settings.toml`.
+
+    Returns:
+        A row a dump: whether it was downloaded, and how many rows it added, replaced, withdrew and had rejected.
+
+    Example:
+        >>> ua.fetch_register([2024], "my-home")
+    """
     place = Home.create(home)
     chosen = place.settings(settings).of(FetchSettings)
     request = Request.of(chosen.years if years is None else years)

@@ -1,4 +1,4 @@
-"""What the user has asked of the register, which the daily refresh repeats, and which dumps were taken."""
+"""The record of fetches: what the user asked for, which the daily refresh repeats, and which dumps were taken."""
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -21,6 +21,8 @@ class AlreadyFetchingError(InputError):
 
 
 class Request(BaseModel):
+    """The years, and the sample size, of one `fetch` command."""
+
     years: list[int] = Field(min_length=1)
     onward: bool
     """It reached the running year, and so stands for the years to come too."""

@@ -12,7 +12,7 @@ from ..sources.documents import ErrorPageError, decision_text, is_rtf
 from .host import BusyError, Host, UnavailableError
 from .settings import FetchSettings
 
-FAILURES_IN_A_ROW = 12
+MOST_CONSECUTIVE_FAILURES = 12
 """So many texts lost to the server's own trouble mean that it is down."""
 
 _COURT_WORD = re.compile(r"суд(?!ов)|справ|ухвал|постанов|позов|статт|стать|ст\.", re.IGNORECASE)
@@ -29,7 +29,7 @@ class Losses:
 class TextDownloader:
     def __init__(self, register: Host, settings: FetchSettings, advance: Callable[[float], None]) -> None:
         self._register, self._settings, self._advance = register, settings, advance
-        self._failures_in_a_row = 0
+        self._consecutive_failures = 0
 
     def download(self, addresses: Sequence[str], texts: dict[int, str], losses: Losses) -> None:
         """Put each text in `texts`, under its address's position, as it arrives: a stop then loses none."""
@@ -53,12 +53,12 @@ class TextDownloader:
                 raise
 
     def _count(self, error: UnavailableError | None, losses: Losses) -> None:
-        self._failures_in_a_row = self._failures_in_a_row + 1 if isinstance(error, BusyError) else 0
+        self._consecutive_failures = self._consecutive_failures + 1 if isinstance(error, BusyError) else 0
         if error:
             (losses.failed if isinstance(error, BusyError) else losses.missing)[str(error)] += 1
-        if self._failures_in_a_row >= FAILURES_IN_A_ROW:
+        if self._consecutive_failures >= MOST_CONSECUTIVE_FAILURES:
             raise self._register.stop(
-                f"{FAILURES_IN_A_ROW} texts in a row failed: {error}\n"
+                f"{MOST_CONSECUTIVE_FAILURES} texts in a row failed: {error}\n"
                 "What arrived is kept: run the command again later."
             )
 

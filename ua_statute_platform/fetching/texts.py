@@ -34,10 +34,20 @@ def fetch_texts(
     home: HomePath = None,
     settings: Mapping[str, Any] | None = None,
 ) -> pd.DataFrame:
-    """Download and ingest the texts that these years of adjudication lack: all, or those of `sample` decisions a year.
+    """Download and ingest the texts that the listed decisions lack.
 
-    A row a year. `missing` addresses gave no decision and `failed` ones met a server's trouble, mostly for `reason`;
-    the next call tries both again.
+    Args:
+        years: Years of adjudication; by default all from `first_year`.
+        sample: Only this many decisions a year, drawn the same way for everyone; by default all.
+        home: The home's folder.
+        settings: Values that go before those of `settings.toml`.
+
+    Returns:
+        A row a year. `missing` addresses gave no decision and `failed` ones met a server's trouble, mostly for
+        `reason`; the next call tries both again.
+
+    Example:
+        >>> ua.fetch_texts([2024], sample=100, home="my-home")
     """
     if sample is not None and sample < 1:
         raise InputError(f"a sample has at least one decision, not {sample}")

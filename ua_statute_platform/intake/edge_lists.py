@@ -78,7 +78,7 @@ def edge_citations(decisions: pa.Table) -> pa.Table:
 
 
 def _joined(rows: pl.DataFrame) -> pa.Table:
-    """Within a file an id is one decision. Across files it is if the dates agree; else the later file replaces it."""
+    """One row a decision. An id's edges in several files are joined if the dates agree; else the later file wins."""
     if rows["doc_id"].is_duplicated().any():
         dated = rows.with_columns(pl.col("adjudication_date").max().over("doc_id", "source"))
         grouped = dated.group_by("doc_id", "adjudication_date", maintain_order=True)

@@ -1,4 +1,4 @@
-"""Reading what was ingested. No lock is taken: an asset that an ingest overtakes is built again."""
+"""Reading what was ingested. No lock is taken: if an ingest changes a year under a build, the build starts again."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
@@ -72,7 +72,7 @@ def _texts(home: Home, segments: list[Segment], asked: pl.Series) -> pa.Table:
 
 
 def listed_decisions(home: Home, year: int) -> Iterator[pa.Table]:
-    """The year's decisions as they stand at the first step, sampled or not; the caller may ingest meanwhile.
+    """All the year's decisions, sampled or not, as they stand when iteration starts. The caller may ingest meanwhile.
 
     `needs_text` is true for those that have no text, and for those republished since theirs came.
     """

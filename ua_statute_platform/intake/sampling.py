@@ -1,4 +1,4 @@
-"""How much of a year the home holds."""
+"""The sampling rate of a year."""
 
 from ..store.store import Store
 from .tables import RAW_DECISIONS

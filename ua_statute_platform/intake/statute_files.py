@@ -6,6 +6,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ..sources.statute_rows import STATUTE_ROWS
 from ..store.configuration import Settings
 from ..store.fingerprint import fingerprint
 from ..store.home import Home
@@ -14,8 +15,6 @@ from ..store.store import Store
 from .damage import DamagedIntakeError, content_digest, naming_damage, read_verified
 from .manifest import Manifest
 from .paths import IntakePaths, names_in
-
-_COLUMNS = ["code", "edition", "valid_from", "valid_to", "article", "title", "text"]
 
 
 def text_key(code: str, edition: str, day: date | None) -> str:
@@ -39,7 +38,7 @@ def statute_digest(file: Path) -> str:
     """The digest of a statute file that no manifest vouches for, if it reads to its end and fits its name."""
     with naming_damage(file):
         content = file.read_bytes()
-        pq.ParquetFile(pa.BufferReader(content)).read().select(_COLUMNS).validate(full=True)
+        pq.ParquetFile(pa.BufferReader(content)).read().select(STATUTE_ROWS.names).validate(full=True)
     digest = content_digest(content)
     if file.stem not in (key_of(file.name), f"{key_of(file.name)}.{digest}"):
         raise DamagedIntakeError(file)

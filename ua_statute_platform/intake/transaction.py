@@ -4,6 +4,7 @@ New files are written first, under names that nothing refers to. Replacing the m
 then deletes what is no longer referred to; the next ingest starts with it too.
 """
 
+import filecmp
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -107,13 +108,12 @@ class Transaction:
         self._close_batch()
         arrived = pl.concat([ARRIVAL.to_frame(), *(rows for _, rows in self._arrived)])
         held, found = look_up(home, self.manifest.segments, arrived["doc_id"])
-        restored = _restored(home, held, arrived)
+        restored = self._restored(held, arrived)
         merged = merge(_updated(held, restored), arrived)
         changed = _updated(restored, merged.changed)
         superseded = stored_bodies(held.join(changed, on="doc_id", how="semi"))
         stored = pl.concat([rows.select(_BODY) for rows in (superseded, arrived, *self._abandoned)]).drop_nulls()
-        while self._writing:
-            self._writing.popleft().result()
+        self._finish_writing()
         if self.on_outranked:
             self._report_outranked(_updated(held, changed), self.on_outranked)
         if len(changed):
@@ -123,6 +123,26 @@ class Transaction:
         self.outcomes += merged.outcomes
         only_restored = len(changed) - len(merged.changed)
         self.outcomes.update(added=only_restored, unchanged=-only_restored)
+
+    def _restored(self, held: pl.DataFrame, arrived: pl.DataFrame) -> pl.DataFrame:
+        """The held rows whose text or edges have come again and are damaged where they lie, pointed at the new copy."""
+        offered = arrived.select("doc_id", "digest", copy="batch").drop_nulls()
+        again = stored_bodies(held).join(offered.unique(["doc_id", "digest"], keep="first"), on=["doc_id", "digest"])
+        if len(again):
+            self._finish_writing()
+        damaged = [rows for _, rows in again.group_by("batch") if not _still_stored(IntakePaths(self._home), rows)]
+        if not damaged:
+            return held.clear()
+        # The old copies then go on the erasure list, and erasing them clears the damage away.
+        moves = pl.concat(damaged)
+        return held.join(moves, on="doc_id", how="semi").with_columns(
+            pl.col(digest).replace_strict(moves["digest"], moves["copy"], default=pl.col(batch)).alias(batch)
+            for digest, batch in (("digest", "batch"), ("edges_digest", "edges_batch"))
+        )
+
+    def _finish_writing(self) -> None:
+        while self._writing:
+            self._writing.popleft().result()
 
     def _report_outranked(self, standing: pl.DataFrame, report: Callable[[str, pa.Table], None]) -> None:
         """A text of a decision that has none now was withdrawn, and must not be kept."""
@@ -161,24 +181,14 @@ def transaction(home: Home) -> Iterator[Transaction]:
             raise
 
 
-def _restored(home: Home, held: pl.DataFrame, arrived: pl.DataFrame) -> pl.DataFrame:
-    """The held rows whose text or edges have come again and are damaged where they lie, pointed at the new copy."""
-    copies = arrived.select("doc_id", "digest", copy="batch").drop_nulls().unique(["doc_id", "digest"], keep="first")
-    lost = []
-    for (batch,), rows in stored_bodies(held).join(copies, on=["doc_id", "digest"]).group_by("batch"):
-        file = IntakePaths(home).batch(batch)
-        with suppress(DamagedIntakeError):
-            read_batch(file, rows["digest"].to_numpy())
-            continue
-        # All the copies are used, so that the erasure of the old ones clears the damage away.
-        lost.append(rows.select("doc_id", "digest", "copy"))
-    if not lost:
-        return held.clear()
-    moves = pl.concat(lost)
-    return held.join(moves, on="doc_id", how="semi").with_columns(
-        pl.col(digest).replace_strict(moves["digest"], moves["copy"], default=pl.col(batch)).alias(batch)
-        for digest, batch in (("digest", "batch"), ("edges_digest", "edges_batch"))
-    )
+def _still_stored(paths: IntakePaths, rows: pl.DataFrame) -> bool:
+    """Whether these rows of one `batch` are sound. The same file again gives the same bytes, which is quick to see."""
+    old, copies = paths.batch(rows["batch"][0]), rows["copy"].unique()
+    if old.exists() and len(copies) == 1 and filecmp.cmp(old, paths.batch(copies[0]), shallow=False):
+        return True
+    with suppress(DamagedIntakeError):
+        return read_batch(old, rows["digest"].to_numpy()) is not None
+    return False
 
 
 def _updated(rows: pl.DataFrame, newer: pl.DataFrame) -> pl.DataFrame:

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from ..errors import InputError
 from ..evaluation.tables import METRIC_COLUMNS
+from ..intake.manifest import Manifest
 from ..intake.withdrawals import withdrawn_ids
 from ..store.catalog import declared_tables
 from ..store.engine import connect, scan
@@ -44,6 +45,7 @@ def stream_table(
 ) -> Iterator[pa.RecordBatchReader]:
     """The same rows a batch at a time, for tables larger than memory."""
     store = Store(Home.existing(home))
+    Manifest.load(store.home)  # refuses a damaged intake, whose withdrawals are unknown
     tables = _tables_named(table)
     if not any(store.keys(each) for each in tables):
         raise InputError(f"{table} has not been materialised: `ua-statute run` builds it from what was ingested")

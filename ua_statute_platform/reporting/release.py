@@ -15,7 +15,7 @@ from ..errors import InputError
 from ..evaluation.tables import ARTICLE_METRICS, EVALUATION_METRICS, TEXT_METRICS
 from ..extraction.tables import CITATIONS
 from ..graph.tables import SNAPSHOT, VOCABULARY
-from ..intake.manifest import ingested_decisions
+from ..intake.manifest import Manifest, ingested_decisions
 from ..intake.statute_files import ingested_statutes
 from ..intake.tables import RAW_DECISIONS, STATUTE_ARTICLES
 from ..progress import progress
@@ -46,6 +46,7 @@ def export_release(output: str | Path, home: HomePath = None) -> pa.Table:
     The folder appears whole or not at all. It must be new, empty, or an earlier release that nobody has changed.
     """
     store, folder = Store(Home.existing(home)), Path(output).expanduser().resolve()
+    Manifest.load(store.home)  # refuses a damaged intake, which `run` could not mend
     _refuse_to_lose(folder)
     store = _released(store)
     years, receipts = store.years(SNAPSHOT), _receipts(store)
