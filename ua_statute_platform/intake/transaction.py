@@ -192,7 +192,8 @@ def _still_stored(paths: IntakePaths, rows: pl.DataFrame) -> bool:
 
 
 def _updated(rows: pl.DataFrame, newer: pl.DataFrame) -> pl.DataFrame:
-    return pl.concat([rows.join(newer, on="doc_id", how="anti"), newer]) if len(newer) else rows
+    kept = rows.join(newer, on="doc_id", how="anti") if len(rows) and len(newer) else rows
+    return pl.concat([kept, newer])
 
 
 def _store(path: Path, bodies: list[pa.Table]) -> None:
