@@ -35,9 +35,13 @@ Event = dg.MaterializeResult[Any] | dg.AssetCheckResult
 def materialise(
     name: str, context: dg.AssetExecutionContext, store: Store, settings: Settings, duckdb: DuckDBResource
 ) -> Iterator[Event]:
-    """Bring the run's year of the asset up to date, or all of an asset that is not by year."""
+    """Bring the run's year of the asset up to date, or all its partitions if the run has no year for it."""
     recipe = load_pipeline()[name]
-    keys = [int(context.partition_key)] if recipe.partitioning is BY_YEAR else recipe.keys(settings)
+    keys = (
+        [int(context.partition_key)]
+        if recipe.partitioning is BY_YEAR and context.has_partition_key
+        else recipe.keys(settings)
+    )
     work = _build_and_check if context.selected_asset_keys else _check_only
     events: list[tuple[Key, Event]] = []
     errors: list[Exception] = []
@@ -67,7 +71,7 @@ def _is_selected(event: Event, context: dg.AssetExecutionContext) -> bool:
 
 
 def _merged(events: Sequence[tuple[Key, Event]], whole: bool) -> Iterator[Event]:
-    """The events of all states as those of one asset. Each check has its first failure, if it has any."""
+    """The events of several partitions as those of one. Each check has its first failure, if it has any."""
     built = {str(key): each for key, each in events if isinstance(each, dg.MaterializeResult)}
     if built and whole:
         versions = [each.data_version.value for each in built.values() if each.data_version]
@@ -82,7 +86,10 @@ def _merged(events: Sequence[tuple[Key, Event]], whole: bool) -> Iterator[Event]
 
 def _check_only(context: dg.AssetExecutionContext, recipe: Recipe, published: CheckedPartition) -> Iterator[Event]:
     partition = Partition(recipe.name, published.key)
-    if reason := Freshness(load_pipeline(), published.store, published.settings).why_unusable(partition):
+    freshness = Freshness(load_pipeline(), published.store, published.settings)
+    if not freshness.has_data(partition):
+        return
+    if reason := freshness.why_unusable(partition):
         raise InputError(f"{partition} {reason}: materialise it, which also checks it")
     yield from map(dagster_result, run_suites(suites_of(recipe), published))
 

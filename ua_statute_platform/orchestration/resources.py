@@ -43,7 +43,7 @@ def _config_fields() -> Iterator[tuple[str, dg.Field]]:
     for group in settings_groups():
         described = group.model_json_schema()["properties"]
         for name in group.__annotations__:
-            default = spell_settings({name: described[name].get("default")}).partition("=")[2]
+            default = spell_settings({name: described[name].get("default")}).partition("=")[2] or "none"
             description = f"{described[name]['description']} Default: {default}."
             yield name, dg.Field(_config_type(name, described[name]), is_required=False, description=description)
 
