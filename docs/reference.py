@@ -1,13 +1,16 @@
-"""Writes the pages on settings and tables from their declarations: `make docs`."""
+"""Writes the pages on settings and tables, and the diagram of the assets, from their declarations: `make docs`."""
 
 import json
+import re
 from collections.abc import Iterator
 from importlib import import_module
 from itertools import groupby
 from pathlib import Path
 
+import dagster as dg
+
 from ua_statute_platform.orchestration.expectations import bounds_in_words
-from ua_statute_platform.orchestration.pipeline import load_pipeline
+from ua_statute_platform.orchestration.pipeline import declared_assets, load_pipeline
 from ua_statute_platform.store.configuration import Settings, setting_fields, settings_groups
 from ua_statute_platform.store.schema import Constraint
 
@@ -43,9 +46,23 @@ def tables_page() -> Iterator[str]:
                 yield f"| `{field.name}` | `{kind}` | {meaning} | {constraints} |"
 
 
+def diagram() -> Iterator[str]:
+    yield "flowchart LR"
+    for asset in sorted(declared_assets(), key=lambda each: each.key):
+        name = asset.key.to_user_string()
+        if isinstance(asset, dg.AssetSpec):
+            yield f"  {name}([{name}])"
+        else:
+            upstream = " & ".join(sorted(key.to_user_string() for key in asset.dependency_keys))
+            yield f"  {upstream} --> {name}" + (f"[[{name}]]" if asset.partitions_def else "")
+
+
 def pages() -> dict[Path, str]:
     lines = {"settings.md": settings_page(), "tables.md": tables_page()}
-    return {Path(__file__).with_name(name): "\n".join(page) + "\n" for name, page in lines.items()}
+    written = {Path(__file__).with_name(name): "\n".join(page) + "\n" for name, page in lines.items()}
+    architecture = Path(__file__).with_name("architecture.md")
+    drawn = "\n".join(["```mermaid", *diagram(), "```"])
+    return written | {architecture: re.sub("```mermaid.*?```", drawn, architecture.read_text("utf-8"), flags=re.S)}
 
 
 def _in_words(constraint: Constraint) -> Iterator[str]:

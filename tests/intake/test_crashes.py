@@ -1,6 +1,5 @@
 """Killed, out of room, or beside others: the next call completes, and every table equals an undisturbed run's."""
 
-import multiprocessing
 import random
 import shutil
 import signal
@@ -9,16 +8,12 @@ from types import SimpleNamespace
 import pytest
 
 from tests.driving import build
-from tests.intake.disturbing import FULL_DISK, disturbed, work, work_beside_others
+from tests.forking import PROCESSES
+from tests.intake.disturbing import FULL_DISK, disturbed, work_beside_others
 from tests.intake.homes import decision, dump_text, every_table, files_holding, json_lines, listing, withdrawal
 from ua_statute_platform.intake.ingesting import ingest
 from ua_statute_platform.store.home import Home
 from ua_statute_platform.store.store import Store
-
-PROCESSES = multiprocessing.get_context("forkserver")
-PROCESSES.set_forkserver_preload(
-    ["pandas", "pyarrow.dataset", "ua_statute_platform.extraction.batches", work.__module__]
-)
 
 
 def run(root, files, moment=None, trouble=None):

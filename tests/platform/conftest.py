@@ -34,3 +34,16 @@ def small_original(tmp_path_factory):
 def small(small_original, tmp_path):
     """Three years that went through Dagster as far as `evaluation_metrics`, free to change."""
     return Store(Home.existing(shutil.copytree(small_original.home.root, tmp_path / "small")))
+
+
+@pytest.fixture(scope="session")
+def whole_original(small_original, tmp_path_factory):
+    home = shutil.copytree(small_original.home.root, tmp_path_factory.mktemp("whole") / "home")
+    run(home)
+    return home
+
+
+@pytest.fixture
+def whole(whole_original, tmp_path):
+    """The same three years through every asset, free to change."""
+    return Store(Home.existing(shutil.copytree(whole_original, tmp_path / "whole")))

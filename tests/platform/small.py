@@ -1,6 +1,7 @@
 """A home of three small years, which builds in a moment."""
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from ua_statute_platform import export, ingest
 from ua_statute_platform.store.home import Home
@@ -19,6 +20,7 @@ drift_years = [1999]
 windows = [1]
 recency_rates = [0.5]
 parallel_years = 1
+inbox_quiet_seconds = 0
 """
 
 
@@ -36,6 +38,11 @@ def small_home(path):
 def mrr(store, table="evaluation_metrics"):
     rows = export(table, store.home.root).to_pandas()
     return rows.query("ranker == 'adamic_adar' and group == 'all' and metric == 'mrr'").set_index("year")
+
+
+def drop_in_inbox(store, year):
+    rows = pa.concat_tables(decisions(Corpus.plain(seed=2, years=range(year, year + 1), decisions=20, articles=100)))
+    pq.write_table(rows.set_column(0, "doc_id", pa.array(range(10**12, 10**12 + 20))), store.home.inbox / "new.parquet")
 
 
 def withdraw(store, doc_id):

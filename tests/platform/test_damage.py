@@ -83,7 +83,7 @@ def test_telemetry_stays_off_whatever_became_of_its_setting(small, config):
 
 def test_a_damaged_history_is_named_with_its_remedy(small):
     (small.home.dagster / "history" / "runs.db").write_bytes(b"not a database" * 100)
-    with pytest.raises(InputError, match=r"delete .*dagster/history"):
+    with pytest.raises(InputError, match=r"delete the folders inside .*dagster"):
         run(small.home.root, [2021], "raw_decisions", force=True)
     delete(small.home.dagster / "history")
     assert len(run(small.home.root, [2021], "raw_decisions", force=True)) == 1

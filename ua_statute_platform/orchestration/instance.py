@@ -52,11 +52,8 @@ def open_instance(home: Home) -> Iterator[dg.DagsterInstance]:
             yield instance
     except (DatabaseError, sqlite3.DatabaseError) as error:
         cause = getattr(error, "orig", error)
-        remedy = (
-            f"; delete {home.dagster}/history, which holds no result"
-            if re.search("malformed|not a data|no such", str(cause))
-            else ""
-        )
+        is_damaged = re.search("malformed|not a database|no such", str(cause))
+        remedy = f"; delete the folders inside {home.dagster}, which hold no result" if is_damaged else ""
         raise InputError(f"Dagster cannot keep its history: {cause}{remedy}") from error
     except dg.DagsterInvalidConfigError as error:
         raise InputError(

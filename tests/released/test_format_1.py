@@ -1,0 +1,62 @@
+"""A small synthetic home that release 0.1 wrote opens whole, and runs."""
+
+import re
+import tarfile
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+
+import ua_statute_platform as ua
+from ua_statute_platform.intake.holdings import read_texts
+from ua_statute_platform.store.home import Home
+from ua_statute_platform.store.store import Store
+
+ARCHIVE = Path(__file__).with_name("format_1.tar.xz")
+AS_IT_WAS_BUILT = {"language_model": None}
+
+
+@pytest.fixture
+def folder(tmp_path):
+    with tarfile.open(ARCHIVE) as archive:
+        archive.extractall(tmp_path, filter="data")
+    return tmp_path
+
+
+def differing(folder):
+    released = {file.stem: pq.read_table(file) for file in (folder / "exports").glob("*.parquet")}
+    assert len(released) >= 39
+    return {name for name, rows in released.items() if ua.export(name, folder / "home").to_pylist() != rows.to_pylist()}
+
+
+def test_it_reads_as_it_was_and_is_built_again_the_same(folder):
+    home, texts = folder / "home", pq.read_table(folder / "exports" / "texts").to_pandas()
+    assert differing(folder) == set()
+    assert ua.status(home, AS_IT_WAS_BUILT)["listed"].to_pylist()[:3] == [39, 41, 40]
+    assert ua.repair(home).lost == []
+
+    done = ua.run(home, settings=AS_IT_WAS_BUILT)  # the housing files that it was built from are gone
+    assert {"citations", "housing_metrics", "report"} <= set(done["asset"].to_pylist())
+    assert len(ua.run(home, settings=AS_IT_WAS_BUILT)) == 0
+    with pytest.raises(ua.InputError, match="has not been materialised"):
+        ua.export("drift_embeddings", home)  # it had no rows, since drift_years names no year of the home
+    (folder / "exports" / "drift_embeddings.parquet").rename(folder / "exports" / "unbuilt")
+    assert differing(folder) <= {"mlflow_runs"}
+    for year, rows in texts.groupby(lambda row: texts.adjudication_date[row].year):
+        stored = read_texts(Store(Home.existing(home)), year, rows.doc_id.astype(str))
+        assert stored["text"].to_pylist() == rows.text.tolist()
+
+
+def test_it_takes_new_decisions_and_keeps_its_withdrawal(folder):
+    home = folder / "home"
+    again = ua.synthetic_decisions(
+        ua.SyntheticCorpus.plain(years=range(2020, 2023), decisions=40, articles=100), [2020]
+    )
+    assert ua.ingest(again, home).unchanged == 40
+    assert ua.status(home)["listed"][0].as_py() == 39
+
+
+def test_it_holds_no_absolute_path():
+    with tarfile.open(ARCHIVE) as archive:
+        contents = {member.name: archive.extractfile(member).read() for member in archive if member.isfile()}
+    assert [name for name, data in contents.items() if re.search(rb"(?<![\w.])/(tmp|home|root|work|usr)/", data)] == []
