@@ -28,9 +28,9 @@ def test_it_touches_only_its_feature_assets_and_checks_and_then_runs(tmp_path):
             source.write(f"\n\n{text}")
 
     options = {"cwd": package.parent, "env": os.environ | {"UA_STATUTE_HOME": str(store.home.root)}}
-    ua_statute("run", "--years", 2021, "--select", "code_shares", "--set", "least_code_share=0.2", **options)
+    ua_statute("run", "--years", 2021, "--select", "code_shares", "--set", "least_code_share=0.1", **options)
     ua_statute("export", "code_shares", "--output", tmp_path / "shares.csv", **options)
     shares = pd.read_csv(tmp_path / "shares.csv")
-    assert set(shares.year) == {2021} and shares.share.min() >= 0.2
+    assert set(shares.year) == {2021} and shares.share.min() >= 0.1
     checks = {result.check: result.passed for result in saved_results(store.home) if result.asset == "code_shares"}
     assert checks == {"schema": True, "constraints": True, "covers_most_citations": False}

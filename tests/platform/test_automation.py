@@ -8,6 +8,7 @@ import pytest
 from tests.driving import outdated
 from tests.platform.small import drop_in_inbox
 from ua_statute_platform import build_definitions, graph, run
+from ua_statute_platform.orchestration import automation
 from ua_statute_platform.orchestration.instance import SILENCE_SECONDS, fail_abandoned_runs, open_instance, run_lock
 from ua_statute_platform.orchestration.pipeline import load_pipeline
 from ua_statute_platform.orchestration.tags import REFRESH_TAG
@@ -75,6 +76,8 @@ def test_an_interrupted_refresh_is_resumed_and_no_roll_up_rests_on_the_old_year(
         requested = daemon.tick()
     assert daemon.execute("whole_tables", assets=["decay_trends"], tags={REFRESH_TAG: "true"}).success
     assert whole.receipt("decay_trends") == before and "evaluation_metrics" in outdated(whole, "report")
+    requested += daemon.until_idle()
+    monkeypatch.setattr(automation, "SETTLING_SECONDS", 0)
     requested += daemon.until_idle()
     assert outdated(whole, *load_pipeline()) == {}
     assert {year for year, _ in requested} == {"2021", None}

@@ -4,6 +4,8 @@ The sensor requests the partitions whose own source, settings or code have chang
 carry that change downstream.
 """
 
+import json
+import time
 from typing import Any
 
 import dagster as dg
@@ -21,6 +23,8 @@ from .tags import COMMAND_TAG, REFRESH_TAG
 
 TICK_SECONDS = 10
 RECENT_RUNS = 100
+SETTLING_SECONDS = 6 * TICK_SECONDS
+"""After this long with no run, the sensor looks again: a condition misses an update made in the tick of its request."""
 
 Condition = dg.AutomationCondition
 
@@ -60,10 +64,19 @@ def changed_sources(
     fail_abandoned_runs(instance, store.home)
     if instance.get_runs(dg.RunsFilter(statuses=UNFINISHED), limit=1):
         return dg.SkipReason("Waiting for runs to end.")
-    cause = _latest_cause(instance)
-    if cause in (None, context.cursor):
+    # The cursor lists the runs requested since the cause, and is None there once the refresh is over.
+    cause, (handled, requested) = _latest_cause(instance), json.loads(context.cursor or "[null, null]")
+    if cause != handled:
+        requested = []
+    elif requested is None:
         return dg.SkipReason("Nothing was taken in or interrupted since the last refresh.")
+    elif any(
+        time.time() - (each.end_time or 0) < SETTLING_SECONDS for each in instance.get_run_records(limit=RECENT_RUNS)
+    ):
+        return dg.SkipReason("The automation conditions carry the refresh on.")
     cover_years(pipeline, store, settings)
+    planned = first_runs(Freshness(pipeline, store, settings).plan(pipeline), pipeline)
+    runs = {name: run for run in planned if (name := f"{run.name} {run.assets[0]}") not in requested}
     requests = [
         dg.RunRequest(
             job_name=run.job,
@@ -71,9 +84,9 @@ def changed_sources(
             asset_selection=list(map(dg.AssetKey, run.assets)),
             tags={REFRESH_TAG: "true"},
         )
-        for run in first_runs(Freshness(pipeline, store, settings).plan(pipeline), pipeline)
+        for run in runs.values()
     ]
-    return dg.SensorResult(requests, cursor=cause)
+    return dg.SensorResult(requests, cursor=json.dumps([cause, [*requested, *runs] if runs else None]))
 
 
 def _latest_cause(instance: dg.DagsterInstance) -> str | None:
