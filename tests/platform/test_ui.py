@@ -73,7 +73,7 @@ def test_the_inbox_warnings_links_and_comparing(moved, ui, browser):
     for name in ("strict degree", "paper degree"):
         page.get_by_role("row").filter(has_text=name).first.get_by_role("checkbox").first.check()
     page.get_by_role("button", name="Compare").click()
-    page.get_by_role("link", name="mrr", exact=True).click()
+    page.get_by_role("link", name="hit_at_10", exact=True).click()
     page.get_by_text("(step=2024)").first.wait_for()
 
     page.goto("about:blank")  # an open page would take the machine from the refresh
