@@ -14,6 +14,7 @@ from datetime import date
 from itertools import cycle
 from pathlib import Path
 
+import duckdb
 import pandas as pd
 import pytest
 from typer.testing import CliRunner
@@ -134,6 +135,15 @@ def test_the_readme_leads_to_metrics_and_a_report(after_readme):
     assert {"strict", "forward", "paper", "paper-fixed"} <= set(metrics.protocol)
     assert "<svg" in Home.existing().report.read_text()
     assert "Everything is up to date" in CliRunner().invoke(app, ["run"]).stderr
+
+
+@pytest.mark.parametrize(
+    "query",
+    [pytest.param(block, id=page) for page in PAGES for kind, block in blocks(page) if kind == "sql"],
+)
+def test_a_query_returns_rows(after_readme, query):
+    with duckdb.connect(Home.existing().catalog, read_only=True) as catalog:
+        assert catalog.sql(query).fetchall()
 
 
 @pytest.mark.parametrize(
