@@ -29,7 +29,7 @@ def cover_years(pipeline: Pipeline, store: Store, settings: Settings) -> None:
     covered, root, shelf = BY_YEAR.keys(settings), store.home.root, store.home.cache / "years"
     published = {year for recipe in yearly for table in recipe.tables for year in store.years(table)}
     drafted = {
-        int(each.name) for recipe in yearly for each in draft_folder(store.home, recipe.name, 0).parent.glob("*")
+        int(each.name) for recipe in yearly for each in draft_folder(store.home, recipe.name, 0).parent.glob("[0-9]*")
     }
     shelved = {int(folder.name) for folder in shelf.glob("[0-9]*")}
     for year in sorted((published | drafted).difference(covered) | shelved):
