@@ -18,8 +18,14 @@ def process_pool(workers: int) -> Executor:
     return cast(Executor, ProcessPoolExecutor(workers, initializer=_start, initargs=(os.getpid(),), env=never))
 
 
+def collect_less_often() -> None:
+    """For processes of our own. The garbage collector takes a fifth of the imports' time, and a second at exit."""
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
+
+
 def _start(parent: int) -> None:
-    atexit.register(gc.freeze)  # so that the parent does not wait for a last collection
+    collect_less_often()
     _end_with_parent(parent)
 
 

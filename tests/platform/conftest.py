@@ -10,11 +10,9 @@ from ua_statute_platform.store.store import Store
 
 
 @pytest.fixture(scope="session")
-def built(tmp_path_factory):
+def built(made_once):
     """A home that went through Dagster, under a name that quoting would trip over. Tests do not change it."""
-    home = tmp_path_factory.mktemp("built") / "it's [a] дім?%20"
-    ingest_and_run(home)
-    return Store(Home.existing(home))
+    return made_once("it's [a] дім?%20", ingest_and_run)
 
 
 @pytest.fixture
@@ -24,10 +22,9 @@ def moved(built, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def small_original(tmp_path_factory):
-    store = small_home(tmp_path_factory.mktemp("small") / "home")
-    run(store.home.root, select="evaluation_metrics,year_flags,suggestion_model")
-    return store
+def small_original(made_once):
+    select = "evaluation_metrics,year_flags,suggestion_model"
+    return made_once("small", lambda path: run(small_home(path).home.root, select=select))
 
 
 @pytest.fixture
@@ -37,10 +34,8 @@ def small(small_original, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def whole_original(small_original, tmp_path_factory):
-    home = shutil.copytree(small_original.home.root, tmp_path_factory.mktemp("whole") / "home")
-    run(home)
-    return home
+def whole_original(made_once, small_original):
+    return made_once("whole", lambda path: run(shutil.copytree(small_original.home.root, path))).home.root
 
 
 @pytest.fixture

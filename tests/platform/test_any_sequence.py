@@ -30,9 +30,9 @@ from ua_statute_platform.store.store import Store
 
 FIRST_SEED, SEQUENCES = (
     int(os.environ.get("UA_STATUTE_FIRST_SEED", "0")),
-    int(os.environ.get("UA_STATUTE_SEQUENCES", "2")),
+    int(os.environ.get("UA_STATUTE_SEQUENCES", "1")),
 )
-STEPS = 10
+STEPS = 12
 ASSETS = ["raw_decisions", "citations", "snapshot", "cocitation_matrix", "evaluation_metrics"]
 ROLL_UPS = ["year_flags", "suggestion_model"]
 CHOICES = {

@@ -90,7 +90,8 @@ def test_the_inbox_warnings_links_and_comparing(moved, ui, browser):
     selection = page.get_by_role("dialog").get_by_placeholder("ex:")
     selection.fill("2021")
     selection.press("Enter")
-    page.get_by_role("button", name="Launch backfill").click()
+    page.get_by_role("button", name=re.compile("^Launch")).click()
+    page.screenshot(path="/tmp/last.png")
     with open_instance(moved.home) as instance:
         (backfill,) = wait_until(instance.get_backfills)
     assert len(backfill.asset_selection) == len(load_pipeline())

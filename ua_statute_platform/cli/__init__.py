@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from ..workers import collect_less_often
 from .evaluate import evaluate
 from .export import export
 from .extract import extract
@@ -46,5 +47,6 @@ def _options(
 
 def main() -> None:
     use_utf8()
+    collect_less_often()
     with ending_plainly():
         app()

@@ -1,7 +1,5 @@
 """The command's process: its encoding, and how it ends when it is interrupted or fails."""
 
-import atexit
-import gc
 import io
 import os
 import signal
@@ -35,7 +33,6 @@ def ending_plainly() -> Iterator[None]:
 
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, interrupt)
-    atexit.register(gc.freeze)  # collecting every module's objects at exit takes up to a second, for nothing
     try:
         yield
     except (Exception, KeyboardInterrupt) as error:
