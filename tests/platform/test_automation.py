@@ -6,8 +6,9 @@ import dagster as dg
 import pytest
 
 from tests.driving import outdated
-from tests.platform.small import drop_in_inbox
+from tests.platform.small import drop_in_inbox, withdraw
 from ua_statute_platform import build_definitions, graph, run
+from ua_statute_platform.graph.tables import SNAPSHOT
 from ua_statute_platform.orchestration import automation
 from ua_statute_platform.orchestration.instance import SILENCE_SECONDS, fail_abandoned_runs, open_instance, run_lock
 from ua_statute_platform.orchestration.pipeline import load_pipeline
@@ -22,10 +23,10 @@ class Daemon:
         self.sensor_cursor = self.condition_cursor = None
         assert self.tick() == []
 
-    def execute(self, job, year=None, assets=None, **options):
+    def execute(self, job, year=None, assets=None, config=None, **options):
         selection = assets and list(map(dg.AssetKey, assets))
         job = self.definitions.resolve_job_def(job)
-        return job.execute_in_process(None, self.instance, year, asset_selection=selection, **options)
+        return job.execute_in_process(config, self.instance, year, asset_selection=selection, **options)
 
     def tick(self):
         """Executes what the sensor and the conditions request, and returns it as years and assets."""
@@ -84,9 +85,18 @@ def test_an_interrupted_refresh_is_resumed_and_no_roll_up_rests_on_the_old_year(
     assert {asset for year, asset in requested if not year} == ROLL_UPS - {"housing_metrics", "housing_answers"}
 
 
-def test_what_the_command_built_with_other_settings_is_left_alone(whole, daemon):
+def test_no_run_follows_an_unchanged_asset_or_one_of_other_settings(whole, daemon):
+    daemon.execute("by_year", "2020", ["citations"])
+    daemon.execute("by_year", "2022", ["snapshot"], {"resources": {"settings": {"config": {"min_cited": 2}}}})
     run(whole.home.root, [2021], "snapshot", {"min_cited": 2})
     assert daemon.until_idle() == []
+
+
+def test_a_year_materialised_by_hand_is_followed_downstream(whole, daemon):
+    withdraw(whole, whole.read(SNAPSHOT, 2020)["doc_id"][0].as_py())
+    daemon.execute("by_year", "2020", ["raw_decisions"])
+    assert ("2020", "evaluation_metrics") in daemon.tick()
+    assert outdated(whole, "evaluation_metrics") == {}
 
 
 def test_every_button_does_something_sensible(whole, daemon):

@@ -5,6 +5,7 @@ import socket
 import subprocess
 from urllib.parse import urlsplit
 
+import dagster as dg
 import psutil
 import pytest
 
@@ -91,10 +92,14 @@ def test_the_inbox_warnings_links_and_comparing(moved, ui, browser):
     selection.fill("2021")
     selection.press("Enter")
     page.get_by_role("button", name=re.compile("^Launch")).click()
-    page.screenshot(path="/tmp/last.png")
     with open_instance(moved.home) as instance:
-        (backfill,) = wait_until(instance.get_backfills)
-    assert len(backfill.asset_selection) == len(load_pipeline())
+        (launched,) = wait_until(
+            lambda: instance.get_runs(dg.RunsFilter(tags={"dagster/partition": "2021"}, job_name="__ASSET_JOB"))
+        )
+        wait_until(lambda: instance.get_run_by_id(launched.run_id).is_finished)
+        assert instance.get_run_by_id(launched.run_id).is_success and len(launched.asset_selection) == len(
+            load_pipeline()
+        )
 
 
 def test_a_port_in_use_is_named(store):

@@ -19,7 +19,7 @@ from .instance import UNFINISHED, fail_abandoned_runs, step_failures
 from .jobs import intake
 from .pipeline import load_pipeline
 from .planned_runs import first_runs
-from .tags import COMMAND_TAG, REFRESH_TAG
+from .tags import NOT_FOLLOWED_TAG, REFRESH_TAG
 
 TICK_SECONDS = 10
 RECENT_RUNS = 100
@@ -30,11 +30,11 @@ Condition = dg.AutomationCondition
 
 
 def automation_condition(recipe: Recipe) -> dg.AutomationCondition[Any] | None:
-    """Follow any upstream partition, an old year too, which `eager` would not. `run` sees to its own."""
+    """Follow a change of any upstream partition, of an old year too, which `eager` would not."""
     if not recipe.deps:
         return None
-    updated: dg.AutomationCondition[Any] = Condition.newly_updated()
-    updated &= ~Condition.all_new_updates_have_run_tags(tag_keys={COMMAND_TAG})
+    updated: dg.AutomationCondition[Any] = Condition.data_version_changed()
+    updated &= ~Condition.all_new_updates_have_run_tags(tag_keys={NOT_FOLLOWED_TAG})
     updated &= ~Condition.executed_with_root_target()
     busy = Condition.in_progress() | Condition.any_deps_in_progress()
     if recipe.shows_what_is_current:
@@ -55,11 +55,14 @@ downstream_assets = dg.AutomationConditionSensorDefinition(
 )
 
 
-@dg.sensor(minimum_interval_seconds=TICK_SECONDS, default_status=dg.DefaultSensorStatus.RUNNING)
+@dg.sensor(
+    description="After an intake or an interrupted refresh, requests the first partitions that are out of date.",
+    minimum_interval_seconds=TICK_SECONDS,
+    default_status=dg.DefaultSensorStatus.RUNNING,
+)
 def changed_sources(
     context: dg.SensorEvaluationContext, store: dg.ResourceParam[Store], settings: dg.ResourceParam[Settings]
 ) -> dg.SensorResult | dg.SkipReason:
-    """After an intake, or a refresh that was interrupted, requests the first partitions that are out of date."""
     instance, pipeline = context.instance, load_pipeline()
     fail_abandoned_runs(instance, store.home)
     if instance.get_runs(dg.RunsFilter(statuses=UNFINISHED), limit=1):

@@ -117,7 +117,9 @@ def _build_and_check(context: dg.AssetExecutionContext, recipe: Recipe, publishe
         raise
     if receipt is None:
         # Left unmaterialised, it would stop the steps after it, such as the report, which has other things to show.
-        yield dg.MaterializeResult(metadata={"note": "There is no data for this, so nothing was built."})
+        yield dg.MaterializeResult(
+            metadata={"note": "There is no data for this, so nothing was built."}, data_version=dg.DataVersion("none")
+        )
         yield from (dg.AssetCheckResult(check_name=name, passed=True, description="No data") for name in recipe.checks)
         return
     yield _materialisation(store, partition, receipt, unchanged=receipt == before)

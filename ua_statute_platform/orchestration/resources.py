@@ -11,6 +11,7 @@ from ..store.configuration import Settings, settings_groups, spell_settings
 from ..store.home import Home
 from ..store.store import Store
 from .instance import run_lock
+from .tags import NOT_FOLLOWED_TAG
 
 _SCALARS = {"integer": int, "number": float, "boolean": bool, "string": str}
 
@@ -33,6 +34,9 @@ def settings_resource(home: Home, overrides: Mapping[str, Any]) -> dg.ResourceDe
 
     @dg.resource(config_schema=dict(_config_fields()), description="What is given here goes before settings.toml.")
     def settings(context: dg.InitResourceContext) -> Settings:
+        if context.resource_config and context.instance and context.run:
+            # The assets after it would be built under settings.toml, and so leave its results out.
+            context.instance.add_run_tags(context.run.run_id, {NOT_FOLLOWED_TAG: "own settings"})
         return home.settings({**overrides, **context.resource_config})
 
     return settings

@@ -23,7 +23,7 @@ from .executing import execute_plan
 from .instance import StepFailure
 from .pipeline import declared_assets, load_pipeline
 from .planned_runs import planned_runs
-from .tags import COMMAND_TAG, FORCE_TAG, SOURCES_TAG
+from .tags import FORCE_TAG, NOT_FOLLOWED_TAG, SOURCES_TAG
 
 ATTEMPTS = 3
 SHOWN_FAILURES = 3
@@ -71,7 +71,7 @@ def run(
         for attempt in range(ATTEMPTS):
             freshness, forced = Freshness(pipeline, store, current), force and not attempt
             plan = freshness.plan(assets, years, forced)
-            tags = {COMMAND_TAG: "run", SOURCES_TAG: json.dumps(freshness.sources())}
+            tags = {NOT_FOLLOWED_TAG: "command", SOURCES_TAG: json.dumps(freshness.sources())}
             tags |= {FORCE_TAG: " ".join(assets)} if forced else {}
             runs = planned_runs(plan, pipeline)
             codes = {asset: freshness.code(asset) for asset, _ in plan.partitions}

@@ -1,7 +1,7 @@
 """The tags that this package puts on Dagster's runs."""
 
-COMMAND_TAG = "ua_statute/command"
-"""Started by `ua-statute run`, which itself sees to all that follows."""
+NOT_FOLLOWED_TAG = "ua_statute/not_followed"
+"""No automation condition follows this run: `ua-statute run` started it, or it has settings of its own."""
 REFRESH_TAG = "ua_statute/refresh"
 """Started by the sensor or by an automation condition."""
 FORCE_TAG = "ua_statute/force"
