@@ -92,6 +92,7 @@ def test_the_inbox_warnings_links_and_comparing(moved, ui, browser):
     selection.fill("2021")
     selection.press("Enter")
     page.get_by_role("button", name=re.compile("^Launch")).click()
+    page.get_by_role("dialog").wait_for(state="hidden")
     with open_instance(moved.home) as instance:
         (launched,) = wait_until(
             lambda: instance.get_runs(dg.RunsFilter(tags={"dagster/partition": "2021"}, job_name="__ASSET_JOB"))
