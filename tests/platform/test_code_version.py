@@ -49,6 +49,7 @@ def test_comments_docstrings_descriptions_unused_code_and_places_change_nothing(
     edits = {
         "extraction/mentions.py": lambda text: f"# A comment.\n{text}".replace('    """', '    """Reworded. ', 1),
         "extraction/tables.py": lambda text: text.replace("Where it ends", "Where the mention ends"),
+        "evaluation/tables.py": lambda text: text.replace("The mean over predictions", "Their mean"),
         "codes/codes.toml": lambda text: f"# A comment.\n{text}",
         "graph/counts.py": lambda text: f"{text}\n\ndef unused() -> int:\n    return 1\n",
         "assets/graph.py": lambda text: text.replace('group_name="graph"', 'group_name="other"'),

@@ -27,7 +27,6 @@ PACKAGE = Path(__file__).parents[1]
 
 _IGNORED_FIELDS = {"annotation", "returns", "type_comment", "type_params", "ctx", "kind"}
 _DECLARATIONS = {"Table", "column"}
-"""A table's schema is fingerprinted by itself, so that rewording a column's description rebuilds nothing."""
 _LAZY_NAME = re.compile(r"(\.+)([\w.]+):(\w+)")
 """A definition named in a string, as catalogues do in order to import it late: `.ease:Ease`."""
 _DATA_FILE = re.compile(r"[\w.-]+\.(toml|tsv|csv|json|txt|jinja)")
@@ -151,10 +150,9 @@ def _module(file: Path) -> _Module:
         if isinstance(node, ast.FunctionDef | ast.ClassDef):
             module.definitions[node.name].append(node)
         elif isinstance(node, ast.Assign | ast.AnnAssign):
-            if not (isinstance(node.value, ast.Call) and ast.unparse(node.value.func) in _DECLARATIONS):
-                targets = node.targets if isinstance(node, ast.Assign) else [node.target]
-                for name in (each for target in targets for each in ast.walk(target) if isinstance(each, ast.Name)):
-                    module.definitions[name.id].append(node)
+            targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+            for name in (each for target in targets for each in ast.walk(target) if isinstance(each, ast.Name)):
+                module.definitions[name.id].append(node)
         elif not _is_inert(node) and not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
             module.definitions[None].append(node)
     return module
@@ -179,6 +177,9 @@ class _Definition:
             self._refer(Symbol(self._module.file, node.id))
         elif isinstance(node, ast.Attribute) and (module := self._module.imported_module(node.value)):
             self._refer(Symbol(module, node.attr))
+        elif isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id in _DECLARATIONS:
+            # Schemas are fingerprinted by themselves, so that rewording a column's description rebuilds nothing.
+            self.tokens.append("declaration")
         elif isinstance(node, ast.AST):
             self._add_fields(node, _IGNORED_FIELDS)
         elif isinstance(node, list):
