@@ -42,7 +42,7 @@ CHOICES = {
     "rankers": ['["degree"]', '["adamic_adar"]'],
 }
 NAMES_ITS_CAUSE = (
-    r"(intake|tables|receipts|dagster|format_version)\b.*(`ua-statute \w+|restore|delete)"
+    r"(intake|tables|receipts|dagster|format_version)\b.*(`ua-statute \w+|restore|delete|upgrade)"
     "|delete the folders|not been materialised"
 )
 

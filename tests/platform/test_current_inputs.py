@@ -127,3 +127,10 @@ def test_a_withdrawn_decision_leaves_the_tables_whatever_is_run(small, first_yea
     assert doc_id not in export("citations", small.home.root)["doc_id"].to_pylist()
     run(small.home.root, [2022], "raw_decisions")
     assert holding(small, doc_id) == []
+
+
+def test_a_first_year_lowered_between_two_calls_is_built(small):
+    small.home.settings_file.write_text(SETTINGS.replace("2020", "2022"))
+    run(small.home.root, select="raw_decisions", force=True)
+    small.home.settings_file.write_text(SETTINGS)
+    assert run(small.home.root, [2020], "raw_decisions", force=True)["partition"].to_pylist() == ["2020"]

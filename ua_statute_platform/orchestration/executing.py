@@ -15,7 +15,7 @@ from ..errors import InputError
 from ..intake.manifest import Manifest
 from ..progress import progress
 from ..store.home import Home
-from ..store.settings import MachineSettings
+from ..store.settings import MachineSettings, YearSettings
 from ..workers import process_pool
 from .definitions import build_definitions
 from .instance import StepFailure, fail_abandoned_runs, open_instance, step_failures
@@ -86,7 +86,11 @@ def _side_by_side(task: Task, runs: RunDependencies, pool: Executor) -> Iterator
 
 
 def _execute_here(home: Home, overrides: str, tags: dict[str, str], planned: PlannedRun) -> list[StepFailure]:
-    job, selection = _definitions(home, overrides).resolve_job_def(planned.job), list(map(dg.AssetKey, planned.assets))
+    years = home.settings(json.loads(overrides)).of(YearSettings).years
+    job, selection = (
+        _definitions(home, overrides, years).resolve_job_def(planned.job),
+        list(map(dg.AssetKey, planned.assets)),
+    )
     with open_instance(home) as instance:
         result = job.execute_in_process(
             QUIET, instance, planned.partition_key, raise_on_error=False, asset_selection=selection, tags=tags
@@ -101,7 +105,8 @@ def _execute_elsewhere(queue: "RunQueue", home: Home, tags: dict[str, str], plan
 
 
 @cache
-def _definitions(home: Home, overrides: str) -> dg.Definitions:
+def _definitions(home: Home, overrides: str, years: range) -> dg.Definitions:
+    """`years` is in the key since settings.toml may change between two calls in one process."""
     return build_definitions(home.root, json.loads(overrides))
 
 

@@ -132,11 +132,11 @@ class Home:
 
     def _refuse_other_formats(self) -> None:
         found = self._format_file.read_text("ascii", "replace").strip() if self.exists else str(FORMAT_VERSION)
-        if not found.isdigit():
+        if not found.isdigit() or int(found) < 1:
             raise InputError(f"{self._format_file} is damaged: {_RESTORE_FORMAT}")
         if int(found) != FORMAT_VERSION:
             raise InputError(
-                f"{self.root} has store format {found}, and this release reads format {FORMAT_VERSION}: "
+                f"{self._format_file} says store format {found}, and this release reads format {FORMAT_VERSION}: "
                 "upgrade ua-statute-platform"
             )
 
