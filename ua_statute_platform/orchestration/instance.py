@@ -54,6 +54,8 @@ def open_instance(home: Home) -> Iterator[dg.DagsterInstance]:
         cause = getattr(error, "orig", error)
         is_damaged = re.search("malformed|not a database|no such", str(cause))
         remedy = f"; delete the folders inside {home.dagster}, which hold no result" if is_damaged else ""
+        if "disk I/O error" in str(cause):  # what SQLite says when it has no room for its shared memory
+            remedy = "; the disk is full, or failing"
         raise InputError(f"Dagster cannot keep its history: {cause}{remedy}") from error
     except dg.DagsterInvalidConfigError as error:
         raise InputError(
