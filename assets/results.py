@@ -13,7 +13,7 @@ from ua_statute_platform.study.settings import StudySettings
 
 from .graph import evaluation_metrics
 from .housing import housing_answers, housing_metrics
-from .study import decay_trends, fixed_metrics, staleness
+from .study import decay_trends, fixed_metrics, staleness, text_trends
 from .text import embedding_drift, text_metrics
 
 
@@ -36,7 +36,7 @@ def mlflow_runs(build: Build) -> Summary:
 
 
 @dg.asset(
-    deps=[decay_trends, staleness, text_metrics, embedding_drift, housing_metrics, housing_answers],
+    deps=[decay_trends, staleness, text_trends, embedding_drift, housing_metrics, housing_answers],
     group_name="results",
     kinds={"matplotlib"},
 )

@@ -10,10 +10,18 @@ from ua_statute_platform.store.building import Build
 from ua_statute_platform.store.configuration import Settings
 from ua_statute_platform.store.receipts import Summary
 from ua_statute_platform.study import tables
-from ua_statute_platform.study.settings import FixedSetSettings, StalenessSettings, StudySettings, TrendSettings
+from ua_statute_platform.study.settings import (
+    ControlSettings,
+    FixedSetSettings,
+    StalenessSettings,
+    StudySettings,
+    TrendSettings,
+    VerdictSettings,
+)
 
 from .decisions import year_flags
 from .graph import evaluation_metrics, snapshot
+from .text import text_metrics
 
 
 def _study_rankers(settings: Settings) -> object:
@@ -41,14 +49,28 @@ def staleness(build: Build, settings: StalenessSettings) -> Summary:
 
 
 @dg.asset(deps=[snapshot, year_flags], group_name="study", kinds={"numpy"})
-@publishes(tables.DECAY_CONTROLS, models=_study_rankers)
-def decay_controls(build: Build, settings: StudySettings) -> Summary:
-    """The decay curve with volume, length of decisions, extraction quality, repetition and popularity each levelled."""
+@publishes(tables.DECAY_CONTROLS, tables.LIKE_FOR_LIKE, models=_study_rankers)
+def decay_controls(build: Build, settings: ControlSettings) -> Summary:
+    """The decay curve with the years made alike: in one respect at a time, and in all at once."""
     return study.write_controls(build, settings)
 
 
 @dg.asset(deps=[evaluation_metrics, fixed_metrics, decay_controls], group_name="study", kinds={"scipy"})
-@publishes(tables.DECAY_TRENDS, tables.DECAY_SURVIVAL, tables.RANKER_COMPARISONS)
-def decay_trends(build: Build, settings: TrendSettings) -> Summary:
-    """Each curve's change, trend and change points, how much decay survives each control, and which ranker is ahead."""
+@publishes(
+    tables.DECAY_TRENDS,
+    tables.DECAY_VERDICT,
+    tables.DECAY_PARTS,
+    tables.DECAY_STEPS,
+    tables.DECAY_SURVIVAL,
+    tables.RANKER_COMPARISONS,
+)
+def decay_trends(build: Build, settings: VerdictSettings) -> Summary:
+    """The verdict on decay and the parts of the raw change; each curve's trend and steps; which ranker is ahead."""
     return study.write_trends(build, settings)
+
+
+@dg.asset(deps=[text_metrics, year_flags], group_name="study", kinds={"scipy"})
+@publishes(tables.TEXT_TRENDS, shows_what_is_current=True)
+def text_trends(build: Build, settings: TrendSettings) -> Summary:
+    """The trend and verdict of each text ranker's curve. It stands apart, so that `decay_trends` needs no model."""
+    return study.write_text_trends(build, settings)

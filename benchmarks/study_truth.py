@@ -1,43 +1,60 @@
-"""Does the study tell truth from artefact? Its verdicts on synthetic corpora with one thing planted, over seeds."""
+"""Does the study tell truth from artefact? Its verdicts where the truth is known, over many seeds."""
 
 import argparse
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from scipy.stats import kendalltau
 
 from ua_statute_platform.cli.output import print_table
 from ua_statute_platform.graph.edges import graph_from_edges
-from ua_statute_platform.study.controls import ControlTargets, control_curves
+from ua_statute_platform.graph.graph import Graph
+from ua_statute_platform.sources.reading import read_edges
+from ua_statute_platform.study.controls import control_curves
 from ua_statute_platform.study.retraining import staleness_cliffs
-from ua_statute_platform.study.series import LEVEL, autoregressive, change_points, find_trend
 from ua_statute_platform.study.settings import StalenessSettings
 from ua_statute_platform.study.staleness import measure_staleness
-from ua_statute_platform.study.trends import decay_survival
-from ua_statute_platform.study.years import Year
+from ua_statute_platform.study.verdicts import decay_verdicts
+from ua_statute_platform.study.years import Year, pooled_into_periods
 from ua_statute_platform.synthetic.corpus import Corpus
 from ua_statute_platform.synthetic.tables import edges
 
+from .measuring import reference_data
+
 SETTINGS = StalenessSettings(min_citations=10)
+_PLAIN = Corpus.plain(decisions=5000, courts=(3, 3))
 PLANTED = {
-    "nothing": Corpus.plain(),
-    "decay": Corpus.plain(decay=0.35),
-    "volume": Corpus.plain(decisions=300, growth=10),
-    "recall": Corpus.plain(recall_loss=0.4),
-    "renumberings": Corpus.plain(renumberings=True),
-    "turnover": Corpus.plain(turnover=0.05),
+    "nothing": _PLAIN,
+    "decay": replace(_PLAIN, decay=0.35),
+    "decay among mass cases": replace(_PLAIN, decay=0.35, mass_cases=(0.05, 0.05)),
+    "mass cases fall": replace(_PLAIN, mass_cases=(0.4, 0.05)),
+    "decay while mass cases grow": replace(_PLAIN, decay=0.35, mass_cases=(0.05, 0.4)),
+    "ranges": replace(_PLAIN, spelt_ranges=(0.8, 0.1)),
+    "courts": replace(_PLAIN, courts=(3, 30), closing_formulas=True),
+    "length": replace(_PLAIN, lengths=(6, 15)),
+    "mass cases, ranges and volume": replace(_PLAIN, mass_cases=(0.4, 0.05), spelt_ranges=(0.8, 0.1), growth=4),
+    "every article likelier": replace(_PLAIN, lengthening=3),
+    "volume": replace(_PLAIN, decisions=500, growth=10),
+    "recall": replace(_PLAIN, recall_loss=0.4),
+    "renumberings": replace(_PLAIN, renumberings=True),
+    "turnover": replace(_PLAIN, turnover=0.05),
 }
+METADATA = ["justice_kind", "judgment_code", "category_code", "cause_num"]
+KOREAN_CRIMINAL_CODES = ("형법", "형사소송법")
 
 
-def years_of(corpus: Corpus) -> list[Year]:
-    """The corpus as the study would get it from the store, without the texts."""
+def years_of(corpus: Corpus, without: Sequence[str] = ()) -> list[Year]:
+    """The corpus as the study would get it from the store, without the texts and without these columns."""
     readable = pa.concat_tables(edges(corpus)).rename_columns({"decision_id": "doc_id", "date": "adjudication_date"})
-    graph = graph_from_edges(readable)
-    garbled = Counter(day.year for batch in edges(corpus, garbled=True) for day in batch["date"].to_pylist())
+    graph = graph_from_edges(readable.drop_columns(list(without)))
+    garbled: Counter[int] = Counter()
+    for batch in edges(corpus, garbled=True) if corpus.recall_loss else ():
+        garbled.update(day.year for day in batch["date"].to_pylist())
     years = []
     for year in corpus.years:
         own = graph.years == year
@@ -46,11 +63,27 @@ def years_of(corpus: Corpus) -> list[Year]:
     return years
 
 
-def verdicts(corpus: Corpus) -> pd.DataFrame:
-    """The corpus's `decay_survival`, by control."""
-    years = years_of(corpus)
-    survival: pd.DataFrame = decay_survival(control_curves(years, ControlTargets(years)), ()).to_pandas()
-    return survival.query("with_flagged").set_index("control")
+def shuffled_in_time(graph: Graph, seed: int, years: int = 20) -> list[Year]:
+    """Korean decisions dealt to years at random, except that the criminal ones go from 85% to 30%."""
+    rng, shares = np.random.default_rng(seed), np.linspace(0.85, 0.3, years)
+    criminal = graph.matrix() @ np.array([article.code in KOREAN_CRIMINAL_CODES for article in graph.articles]) > 0
+    volume = min(criminal.sum() / shares.sum(), (~criminal).sum() / (1 - shares).sum())
+    dealt = [
+        np.split(rng.permutation(np.flatnonzero(kind)), np.cumsum((volume * share).astype(int)))[:years]
+        for kind, share in ((criminal, shares), (~criminal, 1 - shares))
+    ]
+    settings = SETTINGS.model_copy(update={"min_citations": 2})
+    rows = (np.sort(np.concatenate(both)) for both in zip(*dealt, strict=True))
+    return [Year.of(2007 + place, partial(graph.take, own), settings) for place, own in enumerate(rows)]
+
+
+def verdict(years: Sequence[Year]) -> dict[str, Any]:
+    """The row of `decay_verdict`, with each part of `decay_parts` and the table `decay_controls`."""
+    controlled = control_curves(pooled_into_periods(years))
+    assert controlled
+    verdicts, parts = decay_verdicts(controlled.all_at_once, SETTINGS.study_rankers, controlled.levels)
+    by_part = {row["part"]: row["change"] for row in parts.to_pylist()}
+    return {**verdicts.to_pylist()[0], **by_part, "controls": controlled.one_at_a_time}
 
 
 def cliff(corpus: Corpus) -> dict[str, float]:
@@ -60,43 +93,29 @@ def cliff(corpus: Corpus) -> dict[str, float]:
     return {row["identity"]: row["kept"] for row in cliffs if row["year"] == 2018}
 
 
-def _print_verdicts(seeds: int) -> None:
-    rows = []
-    for planted, corpus in PLANTED.items():
-        found = pd.concat([verdicts(replace(corpus, seed=seed)) for seed in range(seeds)])
-        for control, own in found.groupby("control", sort=False):
-            counted = ", ".join(f"{verdict} {count}" for verdict, count in own["verdict"].value_counts().items())
-            trends = own["surviving_share"].count()
-            rows.append([planted, control, trends, own["raw_change"].median(), own["change"].median(), counted])
-    print_table(["planted", "control", "raw trends", "median raw change", "median change", "verdicts"], rows)
-    rows = []
-    for planted in ("nothing", "renumberings"):
-        ratios = pd.DataFrame([cliff(replace(PLANTED[planted], seed=seed)) for seed in range(seeds)])
-        rows += [[planted, name, *ratios[name].quantile([0, 0.5, 1])] for name in ratios]
-    print()
-    print_table(["planted", "identity", "least kept across 2017-12-15", "median", "greatest"], rows)
-
-
-def _print_error_rates(series: int) -> None:
-    years, rng, rows = np.arange(20), np.random.default_rng(1), []
-    for correlation, rise in [(0, 0), (0.3, 0), (0.5, 0), (0.7, 0), (0.8, 0), (0.9, 0), (0, 4), (0, 8), (0.5, 8)]:
-        drawn = autoregressive(np.full(series, correlation), len(years), rng).T + rise * years / years[-1]
-        plain = np.mean([kendalltau(years, values).pvalue < LEVEL for values in drawn])
-        corrected = np.mean([find_trend(years, values).p_value < LEVEL for values in drawn])
-        rows.append(
-            [correlation, rise, plain, corrected, np.mean([bool(change_points(years, each)) for each in drawn])]
-        )
-    print_table(["correlation", "rise in deviations", "plain test finds", "corrected finds", "PELT finds"], rows)
+def _summary(name: str, verdicts: Iterable[dict[str, Any]]) -> list[object]:
+    found = pd.DataFrame(verdicts)
+    counted = ", ".join(f"{each} {count}" for each, count in found["verdict"].value_counts().items())
+    adjusted = found["adjusted_change"].quantile([0.5, 0, 1])
+    return [name, found["raw_change"].median(), *adjusted, found["matched_share"].median(), counted]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=20)
-    parser.add_argument("--series", type=int, default=4000, help="simulated for each row of the trend test's table")
+    parser.add_argument("--first-seed", type=int, default=100, help="the method was developed on lower ones")
+    parser.add_argument("--only", nargs="+", choices=[*PLANTED, "korea"], default=[*PLANTED, "korea"])
+    parser.add_argument("--bare", action="store_true", help="with no metadata but courts")
     arguments = parser.parse_args()
-    _print_error_rates(arguments.series)
-    print()
-    _print_verdicts(arguments.seeds)
+    seeds, rows = range(arguments.first_seed, arguments.first_seed + arguments.seeds), []
+    for name in arguments.only:
+        if name == "korea":
+            graph = graph_from_edges(read_edges(reference_data() / "graphs" / "korea.parquet"))
+            rows.append(_summary(name, (verdict(shuffled_in_time(graph, seed)) for seed in seeds)))
+        else:
+            corpora = (replace(PLANTED[name], seed=seed) for seed in seeds)
+            rows.append(_summary(name, (verdict(years_of(each, METADATA * arguments.bare)) for each in corpora)))
+    print_table(["planted", "raw", "adjusted", "least", "greatest", "matched share", "verdicts"], rows)
 
 
 if __name__ == "__main__":

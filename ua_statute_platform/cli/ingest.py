@@ -43,6 +43,8 @@ def _show(report: "IngestReport", as_json: bool, error: str = "") -> None:
     line = ", ".join(f"{count} {name}" for name, count in counts.items())
     articles = f" ({report.articles} of them statute articles)" if report.articles else ""
     print(json.dumps(counts | {"articles": report.articles}) if as_json else line + articles)
+    if report.names:
+        say(f"names of courts, forms and categories read from dictionaries: {report.names}")
     rejected = list(map(str, report.first_rejected))
     for message in rejected:
         say(f"rejected: {message}")
@@ -69,5 +71,7 @@ def _show_what_no_year_uses(home: Path | None, assignments: list[str] | None) ->
         say(f"kept but outside {years.start}-{years.stop - 1} (see first_year): {outside}")
     if lacking := sum(each.listed - each.decisions for each in held.values()):
         say(f"listed without a text (ingest or fetch the texts): {lacking}")
+    if manifest.codes_notice:
+        say(manifest.codes_notice)
     if manifest.undated_texts:
         say(f"texts without a date (ingest the dump that lists them): {manifest.undated_texts}")

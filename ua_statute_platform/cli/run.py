@@ -77,14 +77,22 @@ def _build_and_tell(build: Callable[[], "pa.Table"], home: Path | None, settings
 
 
 def _print_results(freshness: "Freshness") -> None:
-    from ..reporting.decay_table import decay_table, years_without_results
+    from ..reporting.decay_table import decay_table, missing_experiments, verdict_lines, years_without_results
+    from ..study.settings import StudySettings
 
     current = freshness.usable_store()
-    title, header, rows = decay_table(current)
+    for words, parts in verdict_lines(current):
+        print(words, end="\n\n")
+        if parts:
+            print_table(["part", "change", "95% interval"], parts)
+            print()
+    title, header, rows = decay_table(current, freshness.settings.of(StudySettings).study_rankers[0])
     if rows:
         print(title)
         print_table(header, rows)
     if gaps := years_without_results(current, freshness.settings):
         say(gaps)
+    for reason in missing_experiments(current, freshness.pipeline):
+        say(reason)
     if current.receipt("report"):
         print(f"Report: {current.home.report}")

@@ -3,16 +3,20 @@
 import json
 
 from .options import HomeOption, JsonOption, SetOption, overrides
-from .output import print_table
+from .output import print_table, say
 
 COLUMNS = ("year", "listed", "decisions", "citations", "snapshot_decisions", "articles", "checks", "freshness")
 
 
 def status(home: HomeOption = None, assignments: SetOption = None, as_json: JsonOption = False) -> None:
     """A row a year: counts, checks, freshness."""
+    from ..intake.manifest import Manifest
     from ..orchestration import status as statuses
+    from ..store.home import Home
 
     rows = statuses.status(home, overrides(assignments)).to_pylist()
+    if notice := Manifest.load(Home.locate(home)).codes_notice:
+        say(notice)
     if as_json:
         print(json.dumps(rows, ensure_ascii=False))
         return

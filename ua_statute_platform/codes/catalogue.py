@@ -1,6 +1,7 @@
 """The codes, their editions and their article numbers, read from the two tables beside this file."""
 
 import tomllib
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
@@ -101,3 +102,8 @@ def _code(abbreviation: str, entry: dict[str, Any]) -> Code:
 
 _INSERTED = _inserted_articles()
 CODES = {abbreviation: _code(abbreviation, entry) for abbreviation, entry in tomllib.loads(_read("codes.toml")).items()}
+
+
+def mostly_ukrainian(citations: Mapping[str, int]) -> bool:
+    """Whether most of the citations, counted by code, are of Ukraine's codes."""
+    return 2 * sum(count for code, count in citations.items() if code in CODES) > sum(citations.values())

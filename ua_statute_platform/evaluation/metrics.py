@@ -1,7 +1,7 @@
 """MRR and Hit@k from ranks: overall, by breakdown and by article."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -12,35 +12,16 @@ from ..cores import on_all_cores
 from ..graph.articles import article_columns
 from ..graph.graph import Graph
 from ..ranking.ranks import Ranks
+from .breakdowns import Breakdown
 from .intervals import interval, resample_tallies, resampling_units
 from .tables import HIT_CUTOFFS, METRIC_COLUMNS
 
 METRICS = ("mrr", *(f"hit_at_{cutoff}" for cutoff in HIT_CUTOFFS))
-BIN_TOPS = (100, 1_000, 10_000, 100_000)
-BINS = ("(0, 100]", "(100, 1K]", "(1K, 10K]", "(10K, 100K]", "over 100K")
-
-
-class Breakdown(NamedTuple):
-    names: Sequence[str]
-    groups: NDArray[np.int16]
-    """Each prediction's place among the names; -1 for none."""
 
 
 def prediction_units(scored: Graph) -> NDArray[np.int16]:
     """The resampling unit of each prediction, one for each citation of the scored decisions."""
     return np.repeat(resampling_units(scored.cases), scored.sizes)
-
-
-def standard_breakdowns(scored: Graph, degrees: NDArray[Any]) -> list[Breakdown]:
-    """By the hidden article's code, the decision's kind of justice, and the bin of the hidden article's degree."""
-    codes, code_of = np.unique([article.code for article in scored.articles], return_inverse=True)
-    kinds, kind_of = np.unique(scored.justice_kinds, return_inverse=True)
-    kind_of[scored.justice_kinds == 0] = -1
-    return [
-        Breakdown([f"code={code}" for code in codes], code_of.astype(np.int16)[scored.cited]),
-        Breakdown([f"justice_kind={kind}" for kind in kinds], np.repeat(kind_of.astype(np.int16), scored.sizes)),
-        Breakdown([f"bin={name}" for name in BINS], np.searchsorted(BIN_TOPS, degrees).astype(np.int16)[scored.cited]),
-    ]
 
 
 def metric_table(

@@ -1,14 +1,14 @@
 """Running one protocol over one snapshot: fit on each split's training part, and rank its scored part."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..graph.graph import Graph
-from ..graph.snapshot import cites_enough, sample_mask
+from ..graph.snapshot import sample_mask
 from ..progress import progress
 from ..ranking.catalogue import GRAPH_RANKERS, ranker_class, sample_limit
 from ..ranking.ranker import Training
@@ -26,14 +26,27 @@ class RankerResult:
     ranks: Ranks
 
 
+def why_too_small(sizes: NDArray[Any], articles: int, settings: ScoringSettings) -> str | None:
+    """Why decisions that cite these many of the vocabulary's articles can give no figures; None if they can."""
+    passing = sizes[settings.admits(sizes)]
+    if len(passing) < settings.min_decisions:
+        return (
+            f"too few decisions: {len(passing)} cite {settings.min_cited} to {settings.max_cited} of the "
+            f"{articles} articles that reach min_citations, and min_decisions is {settings.min_decisions}"
+        )
+    if (rivals := articles - int(np.median(passing))) < settings.min_rivals:
+        return (
+            f"too few rivals: only {articles} articles reach min_citations ({settings.min_citations}), so the hidden "
+            f"one is ranked against {rivals} others, and min_rivals is {settings.min_rivals}"
+        )
+    return None
+
+
 def why_not_evaluated(snapshot: Graph, protocol: Protocol, settings: ScoringSettings) -> str | None:
     """Why the snapshot is too small to give figures; None if it is large enough."""
-    passing = cites_enough(snapshot, settings)
-    if (decisions := int(passing.sum())) < settings.min_decisions:
-        return (
-            f"too few decisions: {decisions} cite {settings.min_cited} to {settings.max_cited} of the "
-            f"{len(snapshot.articles)} articles that reach min_citations, and min_decisions is {settings.min_decisions}"
-        )
+    if reason := why_too_small(snapshot.sizes, len(snapshot.articles), settings):
+        return reason
+    passing = settings.admits(snapshot.sizes)
     splits = [split for split in protocol.splits(snapshot) if (split.scored & passing).any()]
     if not splits or not all(split.trained.any() for split in splits):
         return f"too few cases: {protocol.name} leaves none to train on or none to score"
@@ -46,12 +59,16 @@ def run_protocol(
     rankers: Sequence[str],
     settings: ScoringSettings,
     counts: NDArray[Any] | None = None,
+    sampling_rate: float = 1,
 ) -> dict[str, RankerResult]:
-    """Fit and score each ranker on every split. Pass the whole snapshot's `counts` if they are already known."""
+    """Fit and score each ranker on every split. Pass the whole snapshot's `counts` if they are already known.
+
+    With a `sampling_rate`, the rankers are fitted as if to the whole of which the snapshot is that share.
+    """
     classes = {name: ranker_class(name) for name in rankers}
-    whole = Training.of(snapshot, protocol.looks_ahead, counts)
+    whole = replace(Training.of(snapshot, protocol.looks_ahead, counts), sampling_rate=sampling_rate)
     splits = protocol.splits(snapshot)
-    scorable = np.any([split.scored for split in splits], axis=0) & cites_enough(snapshot, settings)
+    scorable = np.any([split.scored for split in splits], axis=0) & settings.admits(snapshot.sizes)
     sizes = {name: _sample_size(name, settings) for name in classes}
     samples = {size: sample_mask(snapshot, size, scorable) for size in set(sizes.values())}
     scored = {size: snapshot.take(sample) for size, sample in samples.items()}

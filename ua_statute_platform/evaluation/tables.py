@@ -6,6 +6,7 @@ from ..extraction.tables import ARTICLE, CODE, EDITION
 from ..store.schema import BY_YEAR, Table, column
 
 HIT_CUTOFFS = (1, 3, 5, 10, 20)
+WHOLE_YEAR = "whole_year"
 
 PROTOCOL = column("protocol", pa.string(), "How training and scoring are split")
 RANKER = column("ranker", pa.string(), "The ranker's name")
@@ -13,7 +14,7 @@ RANKER = column("ranker", pa.string(), "The ranker's name")
 METRIC_COLUMNS = [
     PROTOCOL,
     RANKER,
-    column("group", pa.string(), "`all`, or a breakdown such as `code=ЦК`, `justice_kind=1` or `bin=(100, 1K]`"),
+    column("group", pa.string(), "`all`, or a breakdown such as `code=ЦК`, `form=Рішення` or `bin=(1%, 10%]`"),
     column("metric", pa.string(), "`mrr` or `hit_at_K`"),
     column("value", pa.float64(), "The mean over predictions", low=0, high=1),
     column("ci_low", pa.float64(), "The lower end of the 95% interval over cases", nullable=True),
@@ -23,7 +24,7 @@ METRIC_COLUMNS = [
 
 EVALUATION_METRICS = Table(
     "evaluation_metrics",
-    "The graph rankers' results.",
+    "The graph rankers' results. In a sampled year they are the sample's, and the group `whole_year` estimates the year's.",
     METRIC_COLUMNS,
     BY_YEAR,
     unique=["protocol", "ranker", "group", "metric"],

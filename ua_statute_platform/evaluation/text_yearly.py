@@ -21,8 +21,9 @@ from ..ranking.text_ranker import DecisionTexts, TextRanker, TextTraining
 from ..ranking.wordings import COVERAGE, Statutes
 from ..store.receipts import Summary
 from ..store.store import Store
+from .breakdowns import Breakdown, frequency_bins, standard_breakdowns
 from .intervals import paired_difference
-from .metrics import Breakdown, metric_table, prediction_units, standard_breakdowns
+from .metrics import metric_table, prediction_units
 from .protocols import PAPER, STRICT, Protocol
 from .queries import has_text, read_decision_texts
 from .running import why_not_evaluated
@@ -68,7 +69,7 @@ class _YearSample:
     ) -> None:
         self.store, self.year, self.settings, self.protocol = store, year, settings, protocol
         self.snapshot = read_snapshot(store, year, protocol.identity)
-        self.degrees = self.snapshot.degrees / sampling_rate
+        self.bins = frequency_bins(self.snapshot, protocol, settings.for_sample(sampling_rate), sampling_rate)
         self.readable = has_text(store, year, self.snapshot)
         # The paper matched every year with the latest texts.
         span = (date.max, date.max) if protocol.as_published else (date(year, 1, 1), date(year, 12, 31))
@@ -111,7 +112,7 @@ class _YearSample:
         limit = sample_limit(TEXT_RANKERS, name, self.settings)
         scored = self.scored.take(sample_mask(self.scored.graph, limit))
         ranks, baselines = self._rank(kind, scored)
-        units, groups = prediction_units(scored.graph), standard_breakdowns(scored.graph, self.degrees)
+        units, groups = prediction_units(scored.graph), standard_breakdowns(scored.graph, self.bins)
         if self.protocol.as_published:
             ranks = ranks.losing_ties()
         elif kind.needs_statutes:

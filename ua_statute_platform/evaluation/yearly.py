@@ -7,10 +7,12 @@ import pyarrow as pa
 from ..graph.storage import read_counts, read_graph, read_snapshot
 from ..store.receipts import Summary
 from ..store.store import Store
-from .metrics import article_table, metric_table, prediction_units, standard_breakdowns
-from .protocols import PROTOCOLS, Protocol
+from .breakdowns import frequency_bins, standard_breakdowns
+from .metrics import article_table, metric_table, prediction_units
+from .protocols import PROTOCOLS, STRICT, Protocol
 from .running import run_protocol, why_not_evaluated
 from .settings import EvaluationSettings
+from .whole_year import whole_year_rows
 
 HEADLINE_METRICS = ("mrr", "hit_at_10")
 
@@ -40,6 +42,8 @@ def evaluate_year(store: Store, year: int, settings: EvaluationSettings, samplin
     results = YearResults()
     for name in dict.fromkeys(settings.protocols):
         _evaluate(store, year, PROTOCOLS[name], settings.for_sample(sampling_rate), sampling_rate, results)
+    if sampling_rate < 1 and STRICT.name in results.scored:
+        results.metrics.append(whole_year_rows(read_graph(store, year), settings, sampling_rate))
     return results
 
 
@@ -60,8 +64,8 @@ def _evaluate(
         return
     by_ranker = run_protocol(snapshot, protocol, settings.rankers, settings, counts)
     samples = {result.scored for result in by_ranker.values()}
-    degrees = snapshot.degrees / sampling_rate
-    groups = {scored: (prediction_units(scored), standard_breakdowns(scored, degrees)) for scored in samples}
+    bins = frequency_bins(snapshot, protocol, settings, sampling_rate)
+    groups = {scored: (prediction_units(scored), standard_breakdowns(scored, bins)) for scored in samples}
     for ranker, result in by_ranker.items():
         results.metrics.append(metric_table(protocol.name, ranker, result.ranks, *groups[result.scored]))
         results.by_article.append(article_table(protocol.name, ranker, result.ranks, result.scored))

@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..intake.manifest import Manifest
 from ..store.files import write_text
 from ..store.fingerprint import fingerprint
-from ..store.home import Home
+from ..store.home import FORMAT_VERSION, Home
 from ..store.settings import running_year
 
 
@@ -50,6 +50,8 @@ class FetchRecord(BaseModel, extra="forbid"):
     """The address settings last used, so that a refresh never turns to a host that the user did not choose."""
     losses: int = 0
     """The manifest's `losses` when the dumps were taken."""
+    store_format: int = 1
+    """Under which the dumps were taken. Format 1 dropped some of their columns."""
     checksum: str | None = None
     """Release 0.1 wrote none."""
 
@@ -64,20 +66,20 @@ class FetchRecord(BaseModel, extra="forbid"):
             record = cls.model_validate_json(file.read_bytes()) if file.exists() else cls()
         except ValidationError:
             record = None
-        if record is None or record.checksum not in (None, record._digest()):
+        if record is None or record.checksum not in (None, record._digest(record.model_fields_set)):
             raise InputError(
                 f"{file} is damaged: delete it, and repeat the `fetch` commands that are to be kept current"
             )
-        if record.losses != losses:
-            record.dump_versions, record.losses = {}, losses
+        if (record.losses, record.store_format) != (losses, FORMAT_VERSION):
+            record.dump_versions, record.losses, record.store_format = {}, losses, FORMAT_VERSION
         return record
 
     def save(self, home: Home) -> None:
-        self.checksum = self._digest()
+        self.checksum = self._digest(set(type(self).model_fields))
         write_text(self.file(home), self.model_dump_json(indent=1))
 
-    def _digest(self) -> str:
-        return fingerprint(self.model_dump(exclude={"checksum"}))
+    def _digest(self, fields: set[str]) -> str:
+        return fingerprint(self.model_dump(include=fields - {"checksum"}))
 
 
 def with_request(requests: list[Request], latest: Request) -> list[Request]:

@@ -9,18 +9,22 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 
 from ..codes.catalogue import CONSTITUTION
+from ..errors import InputError
+from ..sources.columns import REGISTER_CODES
 from .articles import Article, articles_of, positions
 from .cases import case_numbers
+from .facets import chosen_decisions, facets_of, unmatched_choice
 from .graph import Graph
 from .hashing import stable_hashes
+from .settings import SnapshotSettings
 
-DECISION_COLUMNS = ("doc_id", "adjudication_date", "cause_num", "justice_kind")
+DECISION_COLUMNS = ("doc_id", "adjudication_date", "cause_num", "justice_kind", *REGISTER_CODES)
 
 
-def graph_from_edges(edges: pa.Table | Iterable[pa.Table], include_constitution: bool = False) -> Graph:
+def graph_from_edges(edges: pa.Table | Iterable[pa.Table], filters: SnapshotSettings | None = None) -> Graph:
     """The distinct pairs among rows of `doc_id`, `adjudication_date`, `code`, `edition` and `article`.
 
-    `cause_num` and `justice_kind` are used if present; a decision takes them, and its date, from its last row.
+    The other `DECISION_COLUMNS` are used if present; a decision takes them, and its date, from its last row.
     """
     runs, lengths, names, named = [], [], [], []
     earlier_names = 0
@@ -38,7 +42,9 @@ def graph_from_edges(edges: pa.Table | Iterable[pa.Table], include_constitution:
     cited = article_of_name[np.concatenate(named)]
     del runs, named
     citing = np.repeat(decision_of_run, np.concatenate(lengths))
-    graph = assemble_graph(decisions, articles_of(articles), citing, cited, include_constitution)
+    if filters and (reason := unmatched_choice(decisions, filters.chosen)):
+        raise InputError(reason)
+    graph = assemble_graph(decisions, articles_of(articles), citing, cited, filters or SnapshotSettings())
     pa.default_memory_pool().release_unused()
     return graph
 
@@ -48,9 +54,12 @@ def assemble_graph(
     articles: Sequence[Article],
     citing: NDArray[np.int32],
     cited: NDArray[np.int32],
-    include_constitution: bool = False,
+    filters: SnapshotSettings,
 ) -> Graph:
-    """The graph in which row `citing[i]` of `decisions` cites `articles[cited[i]]`, whatever their order."""
+    """The graph in which row `citing[i]` of `decisions` cites `articles[cited[i]]`, whatever their order.
+
+    Of the filters, those apply that choose decisions by what they are, and the one on the Constitution.
+    """
     by_name = sorted(articles)
     places = positions(articles, by_name)[cited]
     pairs = coo_array((np.ones(len(cited), bool), (citing, places)), (len(decisions), len(articles))).tocsr()
@@ -63,9 +72,10 @@ def assemble_graph(
         decisions["adjudication_date"].cast(pa.date32()).to_numpy(),
         _cases(_optional(decisions, "cause_num", pa.string()), ids),
         _optional(decisions, "justice_kind", pa.int8()).fill_null(0).to_numpy(),
-    ).with_vocabulary([article for article in by_name if include_constitution or article.code != CONSTITUTION])
+        facets_of(decisions),
+    ).with_vocabulary([article for article in by_name if filters.include_constitution or article.code != CONSTITUTION])
     order = _id_order(decisions["doc_id"])
-    return graph.take(order[graph.sizes[order] > 0])
+    return graph.take(order[((graph.sizes > 0) & chosen_decisions(decisions, filters.chosen))[order]])
 
 
 def _distinct_decisions(runs: Sequence[pa.Table]) -> tuple[pa.Table, NDArray[np.int32]]:

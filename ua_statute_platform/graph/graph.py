@@ -1,7 +1,7 @@
 """Decisions and the articles that they cite, as plain arrays."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -31,6 +31,29 @@ class Graph:
     """A stable hash of the case number; of the id where that is missing or a placeholder."""
     justice_kinds: NDArray[np.int8]
     """0 where it is not known."""
+    facets: Mapping[str, pa.DictionaryArray] = field(default_factory=dict)
+    """Each decision's `court`, `form`, `instance`, `region` and `category`. One that no decision has is absent."""
+
+    @classmethod
+    def joined(cls, graphs: Sequence[Self]) -> Self:
+        """The decisions of several graphs, one after another, over all their articles."""
+        articles = sorted({article for graph in graphs for article in graph.articles})
+        parts = [graph.with_vocabulary(articles) for graph in graphs]
+        facets = dict.fromkeys(name for part in parts for name in part.facets)
+        return cls(
+            articles,
+            np.cumulative_sum(np.concatenate([part.sizes for part in parts]), dtype=np.int32, include_initial=True),
+            np.concatenate([part.cited for part in parts]),
+            pa.concat_arrays([part.ids for part in parts]),
+            np.concatenate([part.dates for part in parts]),
+            np.concatenate([part.cases for part in parts]),
+            np.concatenate([part.justice_kinds for part in parts]),
+            {name: pa.concat_arrays([part.facet(name) for part in parts]) for name in facets},
+        )
+
+    def facet(self, name: str) -> pa.DictionaryArray:
+        """One of `facets`; all null if it is absent."""
+        return self.facets[name] if name in self.facets else pa.nulls(len(self), pa.string()).dictionary_encode()
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -93,6 +116,7 @@ class Graph:
             dates=self.dates[rows],
             cases=self.cases[rows],
             justice_kinds=self.justice_kinds[rows],
+            facets={name: values.take(rows) for name, values in self.facets.items()},
         )
 
     def in_batches(self, size: int) -> Iterator[tuple[Self, NDArray[np.int64]]]:

@@ -5,21 +5,24 @@ import numpy as np
 
 from .articles import articles_of
 from .edges import assemble_graph
+from .facets import FACETS
 from .graph import Graph
+from .settings import SnapshotSettings
 
 
 def graph_from_mentions(
     sql: duckdb.DuckDBPyConnection,
     decisions: duckdb.DuckDBPyRelation,
     citations: duckdb.DuckDBPyRelation,
-    include_constitution: bool,
+    filters: SnapshotSettings,
 ) -> Graph:
     """`decisions` and `citations` have the columns of `raw_decisions` and `citations`."""
     decisions.create_view("year_decisions")
     citations.create_view("year_citations")
-    sql.execute("""
+    facets = "".join(f", {_encoded(sql, name)}" for names in FACETS.values() for name in names)
+    sql.execute(f"""
         CREATE OR REPLACE TEMP TABLE citing AS
-        SELECT (row_number() OVER () - 1)::INT AS place, doc_id, adjudication_date, cause_num, justice_kind
+        SELECT (row_number() OVER () - 1)::INT AS place, doc_id, adjudication_date, cause_num, justice_kind{facets}
         FROM year_decisions SEMI JOIN year_citations USING (doc_id);
 
         CREATE OR REPLACE TEMP TABLE cited AS
@@ -35,5 +38,12 @@ def graph_from_mentions(
         articles_of(sql.table("cited").order("place").to_arrow_table()),
         np.asarray(pairs["citing"]),
         np.asarray(pairs["cited"]),
-        include_constitution,
+        filters,
     )
+
+
+def _encoded(sql: duckdb.DuckDBPyConnection, column: str) -> str:
+    """The column as an enum, since a category's name takes hundreds of bytes."""
+    values = f'SELECT DISTINCT "{column}" FROM year_decisions WHERE "{column}" IS NOT NULL'
+    sql.execute(f"CREATE OR REPLACE TEMP TYPE {column}_values AS ENUM ({values} UNION SELECT '' ORDER BY 1)")
+    return f'"{column}"::{column}_values AS "{column}"'

@@ -16,7 +16,7 @@ SAMPLE_SEED = 2
 def take_snapshot(graph: Graph, filters: SnapshotSettings, only: Collection[Article] | None = None) -> Graph:
     """Filter a graph to its vocabulary, narrowed to `only` if given, and to the decisions that cite enough of it."""
     narrowed = graph.with_vocabulary(vocabulary(graph, filters, only))
-    return narrowed.take(cites_enough(narrowed, filters))
+    return narrowed.take(filters.admits(narrowed.sizes))
 
 
 def vocabulary(graph: Graph, filters: SnapshotSettings, only: Collection[Article] | None = None) -> list[Article]:
@@ -28,11 +28,6 @@ def vocabulary(graph: Graph, filters: SnapshotSettings, only: Collection[Article
     ]
     chosen = {article for _, article in sorted(frequent)[: filters.max_articles]}
     return sorted(chosen if only is None else chosen.intersection(only))
-
-
-def cites_enough(graph: Graph, filters: SnapshotSettings) -> NDArray[np.bool_]:
-    sizes = graph.sizes
-    return (sizes >= filters.min_cited) & (sizes <= filters.max_cited)
 
 
 def sample_mask(graph: Graph, size: int | None, among: NDArray[np.bool_] | None = None) -> NDArray[np.bool_]:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ..store.schema import Table
 from ..store.store import Store
 from .articles import Identity, article_columns, articles_of
+from .facets import FACETS, facets_of
 from .graph import Graph
 from .tables import CITED_ARTICLES, CITING_DECISIONS, COCITATION_MATRIX, SNAPSHOT, VOCABULARY
 
@@ -19,7 +20,7 @@ MATRIX_ROWS_PER_CHUNK = 256
 
 def read_graph(store: Store, year: int) -> Graph:
     """The year's distinct citations, before the snapshot's filters."""
-    return _graph(store.read(CITED_ARTICLES, year), store.read(CITING_DECISIONS, year))
+    return _graph(store.read(CITED_ARTICLES, year), _read(store, CITING_DECISIONS, year))
 
 
 def read_snapshot(store: Store, year: int, identity: Identity = "edition") -> Graph:
@@ -48,6 +49,7 @@ def decision_rows(graph: Graph) -> pa.Table:
             "fold": graph.folds,
             "justice_kind": graph.justice_kinds,
             "article_ids": pa.ListArray.from_arrays(graph.starts, graph.cited),
+            **{name: graph.facet(name) for name in FACETS},
         }
     )
 
@@ -65,11 +67,14 @@ def labelled(rows: pa.Table, identity: Identity) -> pa.Table:
     return rows.append_column("identity", pa.repeat(identity, len(rows)))
 
 
-def _read(store: Store, table: Table, year: int, identity: Identity) -> pa.Table:
+def _read(store: Store, table: Table, year: int, identity: Identity | None = None) -> pa.Table:
     """Read one identity's rows. Each is a file of its own, so the other is not read at all."""
-    part = store.folder(table, year) / f"{identity}.parquet"
+    part = store.folder(table, year) / f"{identity or 'data'}.parquet"
     names = [name for name in table.schema.names if name != "identity"]
-    return pq.ParquetFile(part).read(names) if part.exists() else table.schema.empty_table()
+    if not part.exists():
+        return table.schema.empty_table()
+    facets = [name for name in pq.read_schema(part).names if name in FACETS]
+    return pq.ParquetFile(part, read_dictionary=facets).read(names)
 
 
 def _graph(articles: pa.Table, decisions: pa.Table) -> Graph:
@@ -82,4 +87,5 @@ def _graph(articles: pa.Table, decisions: pa.Table) -> Graph:
         decisions["adjudication_date"].to_numpy(),
         decisions["case_hash"].to_numpy(),
         decisions["justice_kind"].to_numpy(),
+        facets_of(decisions),
     )

@@ -9,6 +9,8 @@ IDENTITY = column(
     "identity", pa.string(), "`edition`: code, edition and number name an article; `number`: code and number alone"
 )
 
+NAMED_FACETS = ("form", "instance", "region", "category")
+
 _ARTICLE_COLUMNS = [
     column("article_id", pa.int32(), "Its place in the order of names, from 0"),
     CODE,
@@ -23,6 +25,8 @@ _DECISION_COLUMNS = [
     column("fold", pa.int8(), "The fold, 0 to 4, in which `strict` scores it"),
     column("justice_kind", pa.int8(), "As in `raw_decisions`; 0 where it is not known"),
     column("article_ids", pa.list_(pa.int32()), "The articles that it cites"),
+    column("court", pa.string(), "Its `court_code`, without leading zeros", nullable=True),
+    *(column(name, pa.string(), "As in `raw_decisions`", nullable=True) for name in NAMED_FACETS),
 ]
 
 CITED_ARTICLES = Table(
@@ -30,7 +34,7 @@ CITED_ARTICLES = Table(
 )
 CITING_DECISIONS = Table(
     "citing_decisions",
-    "Every decision that cites one of `cited_articles`, before any filter.",
+    "Every decision that the `only_…` settings choose and that cites an article, before the snapshot's filters.",
     _DECISION_COLUMNS,
     BY_YEAR,
     written_by="snapshot",

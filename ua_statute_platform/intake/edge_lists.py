@@ -12,15 +12,19 @@ import pyarrow as pa
 
 from ..errors import InputError
 from ..extraction.tables import CITATIONS
+from ..sources.columns import REGISTER_CODES
 from ..sources.decisions import DECISION_ROWS
-from ..sources.edges import resolve_codes
+from ..sources.edges import is_ukrainian, resolve_codes
 from ..store.engine import connect, scan
 from ..store.settings import MachineSettings
 
 _NAMES = ["code", "edition", "article"]
 """A body is a line for each distinct edge, with these names as written and tabs between them."""
-_OPTIONAL = {"edition": pl.String(), "cause_num": pl.String(), "justice_kind": pl.Int8(), "synthetic": pl.Boolean()}
-_FACTS = pl.col("cause_num", "justice_kind", "synthetic").drop_nulls().last()
+_OPTIONAL = dict.fromkeys(["edition", "cause_num", *REGISTER_CODES], pl.String()) | {
+    "justice_kind": pl.Int8(),
+    "synthetic": pl.Boolean(),
+}
+_FACTS = pl.col("cause_num", "justice_kind", "synthetic", *REGISTER_CODES).drop_nulls().last()
 _DECISIONS_PER_READ = 100_000
 
 
@@ -64,6 +68,14 @@ class EdgeSpool:
                 last = rows.filter(unfinished)
                 yield _joined(rows.filter(~unfinished))
             yield _joined(last)
+
+
+def cite_foreign_law(bodies: pl.Series) -> pl.Series:
+    """Whether each body of edges is of another country's law, judged by its first and last code."""
+    lines = bodies.str.split("\n").list
+    first, last = (end.str.split("\t").list.first() for end in (lines.first(), lines.last()))
+    ukrainian = [code for code in {*first.unique(), *last.unique()} if is_ukrainian(code)]
+    return ~(first.is_in(ukrainian) | last.is_in(ukrainian))
 
 
 def edge_citations(decisions: pa.Table) -> pa.Table:

@@ -12,7 +12,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ..store.files import UNFINISHED, replacing, write_text
+from ..store.files import UNFINISHED, write_bytes, write_text
 from ..store.home import Home
 from .batches import BATCH_THREADS, erase_from_batch
 from .damage import DamagedIntakeError, content_digest, naming_damage, read_verified
@@ -29,8 +29,7 @@ def write_erasure_list(home: Home, unwanted: pl.DataFrame) -> str | None:
     encoded = io.BytesIO()
     unwanted.select("batch", "digest").write_parquet(encoded)
     name = f"erase-{content_digest(encoded.getbuffer())}.parquet"
-    with replacing(IntakePaths(home).ledger / name) as aside:
-        aside.write_bytes(encoded.getbuffer())
+    write_bytes(IntakePaths(home).ledger / name, encoded.getbuffer())
     return name
 
 
@@ -65,8 +64,8 @@ def collect_garbage(home: Home) -> Manifest:
     copies = {paths.spare / file.name: (file, digest) for file, digest in manifest.files(home).items()}
     for copy in (copy for copy in copies if not copy.exists()):
         # A damaged original is named by whoever needs it.
-        with suppress(DamagedIntakeError), replacing(copy) as aside:
-            aside.write_bytes(read_verified(*copies[copy]))
+        with suppress(DamagedIntakeError):
+            write_bytes(copy, read_verified(*copies[copy]))
     for name in (*names_in(paths.spare, ".json"), *names_in(paths.spare, ".parquet")):
         if paths.spare / name not in copies and name != spare.name:
             (paths.spare / name).unlink()

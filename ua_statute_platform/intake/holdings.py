@@ -35,8 +35,9 @@ def year_decisions(
         files.append(literal_path(segment.path(home)))
     no_rows = sql.from_arrow(LEDGER.to_frame().to_arrow())
     rows = sql.read_parquet(files, hive_partitioning=False, union_by_name=True) if files else no_rows
-    if "edges_batch" not in rows.columns:  # segments of release 0.1
-        rows = rows.select("*, NULL::UBIGINT AS edges_digest, NULL::INTEGER AS edges_batch")
+    if lacking := [name for name in LEDGER if name not in rows.columns]:  # segments of store format 1
+        types = dict(zip(no_rows.columns, no_rows.types, strict=True))
+        rows = rows.select(", ".join(["*", *(f'NULL::{types[name]} AS "{name}"' for name in lacking)]))
     cutoff = manifest.samples.get(str(year))
     if cutoff is None:
         return rows

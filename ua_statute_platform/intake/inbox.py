@@ -39,7 +39,7 @@ class InboxReport:
     """Files that stay in the inbox, and why."""
 
 
-def take_inbox(home: HomePath | Home = None, settings: Mapping[str, Any] | None = None) -> InboxReport:
+def take_inbox(home: HomePath = None, settings: Mapping[str, Any] | None = None) -> InboxReport:
     """Ingest the files in the home's `inbox/` that have finished arriving, oldest first, and delete them.
 
     A file is deleted only if each of its texts is stored, withdrawn, or kept as a rejected row. Any other file stays,
@@ -56,7 +56,7 @@ def take_inbox(home: HomePath | Home = None, settings: Mapping[str, Any] | None 
         >>> ua.take_inbox("my-home").refused
         {}
     """
-    home = Home.create(home.root if isinstance(home, Home) else home)
+    home = Home.create(home)
     with home.lock("inbox"):
         for leftover in home.inbox.rglob(f".*{UNFINISHED}"):
             leftover.unlink()

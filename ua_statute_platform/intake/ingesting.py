@@ -15,6 +15,7 @@ import pyarrow as pa
 from ..errors import InputError
 from ..progress import progress
 from ..sources.chunks import Rejection
+from ..sources.dictionaries import Dictionary
 from ..sources.files import files_under
 from ..sources.inputs import Decisions, Edges, Inputs, Item, Rows, Skipped, UnreadableFile, each_input, read_inputs
 from ..sources.settings import InputSettings
@@ -22,6 +23,7 @@ from ..store.configuration import Settings
 from ..store.home import Home, HomePath
 from ..store.settings import MachineSettings
 from .damage import DamagedIntakeError
+from .dictionaries import DumpDictionaries
 from .edge_lists import EdgeSpool
 from .inbox_files import erase_from_inbox, inbox_files
 from .paths import IntakePaths
@@ -52,6 +54,8 @@ class IngestReport:
     """The files that were not taken."""
     notices: tuple[str, ...] = ()
     """What to know of how files were read, such as a `status` of 0 that withdrew nothing."""
+    names: int = 0
+    """The entries that were read from a dump's dictionaries."""
 
 
 class IncompleteIngestError(InputError):
@@ -62,7 +66,7 @@ class IncompleteIngestError(InputError):
         self.report = report
 
 
-def ingest(inputs: Inputs, home: HomePath | Home = None, settings: Mapping[str, Any] | None = None) -> IngestReport:
+def ingest(inputs: Inputs, home: HomePath = None, settings: Mapping[str, Any] | None = None) -> IngestReport:
     """Store decisions, register dumps, texts, edge lists and statute texts in a home, and carry out withdrawals.
 
     It is safe to interrupt and to repeat. Ingests into one home take turns; builds do not wait for them.
@@ -81,7 +85,7 @@ def ingest(inputs: Inputs, home: HomePath | Home = None, settings: Mapping[str, 
     """
     inputs = each_input(inputs)
     size = _size_on_disk(inputs)
-    home = Home.create(home.root if isinstance(home, Home) else home)
+    home = Home.create(home)
     report = take_in(inputs, home, settings, size)
     if report.withdrawn:
         with home.lock("inbox"):
@@ -93,7 +97,7 @@ def ingest(inputs: Inputs, home: HomePath | Home = None, settings: Mapping[str, 
     if not report.added + report.replaced + report.unchanged + report.withdrawn:
         if report.rejected:
             raise IncompleteIngestError(f"nothing could be read: {report.first_rejected[0]}", report)
-        if size is not None:
+        if size is not None and not report.names:
             reason = report.left[0].message if report.left else "there are no rows"
             raise IncompleteIngestError(f"nothing to ingest in {', '.join(map(str, inputs))[:200]}: {reason}", report)
     return report
@@ -147,13 +151,8 @@ class _Router:
     def __init__(
         self, home: Home, settings: Settings, changes: Transaction, edges: EdgeSpool, rejected: RejectedRows
     ) -> None:
-        self._home, self._settings, self._changes, self._edges, self._rejected = (
-            home,
-            settings,
-            changes,
-            edges,
-            rejected,
-        )
+        self._home, self._settings, self._changes = home, settings, changes
+        self._edges, self._rejected, self._dictionaries = edges, rejected, DumpDictionaries()
         self._articles: Counter[str] = Counter()
         self._left: list[Skipped | UnreadableFile] = []
         self._notices: dict[str, None] = {}
@@ -166,6 +165,8 @@ class _Router:
             self._fail(item)
         elif isinstance(item, Skipped):
             self._left.append(item)
+        elif isinstance(item, Dictionary):
+            self._dictionaries.add(item)
         elif not (self._left and isinstance(last := self._left[-1], UnreadableFile) and last.file == item.chunk.file):
             self._take_rows(item)
 
@@ -173,6 +174,9 @@ class _Router:
         self._end_file()
         for rows in self._edges.decisions(self._settings.of(MachineSettings)):
             self._changes.add("the edge list", rows, "edges")
+        dictionaries = self._dictionaries.by_year()
+        for year, rows in dictionaries:
+            self._changes.add_dictionaries(year, rows)
         self._changes.commit()
         counts = self._changes.outcomes + self._articles
         return IngestReport(
@@ -186,6 +190,7 @@ class _Router:
             self._rejected.publish(self._home),
             tuple(self._left),
             tuple(self._notices),
+            sum(rows.num_rows for _, rows in dictionaries),
         )
 
     def _take_rows(self, item: Rows) -> None:
@@ -202,6 +207,7 @@ class _Router:
         try:
             if isinstance(item, Decisions):
                 self._changes.add(chunk.file, chunk.rows)
+                self._dictionaries.note_listing(chunk.file, chunk.rows)
             elif isinstance(item, Edges):
                 marked = "synthetic" in chunk.rows.column_names
                 self._changes.refuse_mixing(chunk.file, chunk.rows["synthetic"] if marked else pa.array([False]))

@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from ..store.files import replacing
+from ..store.files import write_bytes
 from ..store.home import Home
 from .damage import DamagedIntakeError, content_digest, read_verified
-from .manifest import Manifest, Segment
+from .manifest import Manifest, Segment, SegmentCounts
 from .paths import IntakePaths
 from .versions import LEDGER
 
@@ -27,7 +27,7 @@ def read_segment(home: Home, segment: Segment) -> pl.DataFrame:
 
 def describe_segment(file: Path) -> Segment:
     """The manifest's entry for a file of the ledger, from the file alone."""
-    return _describe(file.stem, _decode(read_verified(file, file.stem.rpartition("-")[2])))
+    return _describe(file.stem, pl.read_parquet(read_verified(file, file.stem.rpartition("-")[2])))
 
 
 def require_as_listed(home: Home, segment: Segment) -> None:
@@ -83,7 +83,7 @@ def rewrite(
     for year in years:
         old = sorted((each for each in redone if each.year == year), key=lambda each: (each.high, each.name))
         for rows in _runs(home, old, leaving, by_year.get((year,), LEDGER.to_frame())):
-            result += _write(home, year, rows)
+            result += write_segments(home, year, rows)
     return sorted(result, key=lambda segment: (segment.year or 0, segment.low, segment.name))
 
 
@@ -104,7 +104,7 @@ def _runs(
     yield pl.concat([*run, new])
 
 
-def _write(home: Home, year: int | None, rows: pl.DataFrame) -> Iterator[Segment]:
+def write_segments(home: Home, year: int | None, rows: pl.DataFrame) -> Iterator[Segment]:
     rows = rows.sort(_NUMBER, "doc_id")
     pieces = -(-len(rows) // SEGMENT_ROWS)
     for piece in range(pieces):
@@ -112,21 +112,30 @@ def _write(home: Home, year: int | None, rows: pl.DataFrame) -> Iterator[Segment
         encoded = io.BytesIO()
         part.write_parquet(encoded, compression_level=1, statistics=False)
         segment = _describe(f"{year or 'undated'}-{content_digest(encoded.getbuffer())}", part)
-        with replacing(segment.path(home)) as aside:
-            aside.write_bytes(encoded.getbuffer())
+        write_bytes(segment.path(home), encoded.getbuffer())
         yield segment
 
 
 def _describe(name: str, rows: pl.DataFrame) -> Segment:
     low, high = rows[[0, -1]].select(_NUMBER)["number"]
     year = rows["adjudication_date"][:1].dt.year()[0]
-    return Segment(name, year, len(rows), rows["content"].count(), low, high)
+    return Segment(
+        name, year, len(rows), rows["content"].count(), low, high, _counts(rows) if "foreign" in rows else None
+    )
+
+
+def _counts(rows: pl.DataFrame) -> SegmentCounts:
+    received = rows["receipt_date"].fill_null(rows["adjudication_date"]).dt.year().drop_nulls().unique().sort()
+    uncoded = rows["doc_url"].is_not_null() & rows["court_code"].is_null() & rows["judgment_code"].is_null()
+    return SegmentCounts(int(rows["foreign"].sum()), int(uncoded.sum()), tuple(received))
 
 
 def _decode(content: bytes) -> pl.DataFrame:
-    """Segments of release 0.1 lack the columns for edges beside a text."""
+    """Segments of store format 1 lack some columns."""
     rows = pl.read_parquet(content)
-    return rows.with_columns(pl.lit(None, kind).alias(name) for name, kind in LEDGER.items() if name not in rows)
+    return rows.with_columns(
+        pl.lit(None, kind).alias(name) for name, kind in LEDGER.items() if name not in rows
+    ).select(LEDGER.names())
 
 
 def _compact(rows: pl.DataFrame) -> pl.DataFrame:

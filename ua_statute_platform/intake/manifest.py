@@ -8,7 +8,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from pydantic import ConfigDict, TypeAdapter, with_config
 
@@ -19,7 +19,18 @@ from ..store.home import Home
 from ..store.schema import Key
 from ..store.store import Store
 from .damage import DamagedIntakeError
-from .paths import IntakePaths, names_in
+from .defaults import fitted_defaults
+from .paths import DICTIONARY_PREFIX, IntakePaths, names_in
+
+
+@dataclass(frozen=True)
+class SegmentCounts:
+    foreign: int
+    """Decisions whose edges are of another country's law."""
+    uncoded: int
+    """Rows of a dump that lack the register's codes, as all do that were ingested under store format 1."""
+    received: tuple[int, ...]
+    """The years of the dumps that list its decisions."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +45,8 @@ class Segment:
     low: int
     high: int
     """The range of its ids, which lets a look-up pass it by."""
+    counts: SegmentCounts | None = None
+    """None for a segment of store format 1."""
 
     @property
     def digest(self) -> str:
@@ -68,6 +81,10 @@ class Manifest:
     """How many repairs have had to give up a part of the ledger. After one, dumps must be fetched again."""
     commit: int = 0
     """Counts the commits. Release 0.1 wrote no count, no checksum, no spare copies and no list of statute files."""
+    dictionaries: dict[str, str] = field(default_factory=dict)
+    """The name and digest of the file of each dump's dictionaries."""
+    defaults: dict[str, int] = field(default_factory=dict)
+    """The settings' defaults that follow the data, for `Home.settings`. Each commit works them out."""
 
     @classmethod
     def load(cls, home: Home) -> Self:
@@ -100,28 +117,36 @@ class Manifest:
 
     def committed(self, home: Home) -> Self:
         """Save it as the next commit, and return it with that number. The caller holds the intake's lock."""
-        saved = replace(self, commit=self.commit + 1)
+        foreign = 2 * sum(each.counts.foreign for each in self.segments if each.counts) > self._dated_rows
+        defaults = fitted_defaults({year: held.listed for year, held in self.years().items()}) if foreign else {}
+        saved = replace(self, commit=self.commit + 1, defaults=defaults)
         write_text(IntakePaths(home).manifest, saved.as_json())
         write_text(saved.spare_file(home), saved.as_json())
         return saved
 
     def as_json(self) -> str:
-        stored = asdict(self)
+        stored = self._stored()
         return json.dumps(stored | {"checksum": fingerprint(stored)})
 
     def spare_file(self, home: Home) -> Path:
-        return IntakePaths(home).spare / f"manifest-{self.commit:010d}-{fingerprint(asdict(self))}.json"
+        return IntakePaths(home).spare / f"manifest-{self.commit:010d}-{fingerprint(self._stored())}.json"
 
     def files(self, home: Home) -> dict[Path, str]:
-        """The ledger's segments and the statute files, each with its digest."""
-        statutes = {IntakePaths(home).statutes / name: digest for name, digest in self.statutes.items()}
-        return {segment.path(home): segment.digest for segment in self.segments} | statutes
+        """The ledger's segments, the statute files and the dictionaries, each with its digest."""
+        others = {
+            IntakePaths(home).reference(name): digest for name, digest in (self.statutes | self.dictionaries).items()
+        }
+        return {segment.path(home): segment.digest for segment in self.segments} | others
 
     def unlisted_files(self, home: Home) -> Iterator[Path]:
-        """The segments, batches and statute files on disk that are no part of this commit."""
+        """The files on disk that are no part of this commit."""
         paths = IntakePaths(home)
-        listed = {f"{segment.name}.parquet" for segment in self.segments} | {self.erasure, *self.statutes}
-        for folder in (paths.ledger, paths.statutes) if self.commit else (paths.ledger,):
+        listed = {f"{segment.name}.parquet" for segment in self.segments} | {
+            self.erasure,
+            *self.statutes,
+            *self.dictionaries,
+        }
+        for folder in (paths.ledger, paths.statutes, paths.dictionaries) if self.commit else (paths.ledger,):
             yield from (folder / name for name in names_in(folder, ".parquet") if name not in listed)
         yield from (paths.batch(number) for number in paths.batch_numbers() if number >= self.batches)
 
@@ -145,7 +170,43 @@ class Manifest:
     def state(self, year: int) -> list[object] | None:
         """Plain values that change whenever the year's decisions do; None if it has none."""
         names = [segment.name for segment in self.segments_of(year)]
-        return [names, self.samples.get(str(year)), self.synthetic] if names else None
+        dictionaries = {
+            received: self.dictionaries[name] for received, name in self.dictionaries_of(year).items() if name
+        }
+        return [names, self.samples.get(str(year)), self.synthetic, sorted(dictionaries.items())] if names else None
+
+    def dictionaries_of(self, year: int) -> dict[int, str | None]:
+        """For each year in which decisions of this one were received, the dictionaries of the nearest dump."""
+        received = {year}.union(*(each.counts.received for each in self.segments_of(year) if each.counts))
+        return {
+            each: min(self.dictionaries, key=lambda name: abs(dump_year(name) - each), default=None)
+            for each in sorted(received)
+        }
+
+    @property
+    def needs_migration(self) -> bool:
+        return not all(segment.counts for segment in self.segments)
+
+    @property
+    def codes_notice(self) -> str | None:
+        """What to tell the user of a home whose decisions were ingested before the register's codes were kept."""
+        uncoded = sum(each.counts.uncoded if each.counts else each.rows for each in self.segments if each.year)
+        if not uncoded:
+            return None
+        return (
+            f"{uncoded:,} decisions lack court_code, judgment_code and category_code, which store format 1 did not keep. "
+            "Fetching the dumps again (`ua-statute fetch register`), or ingesting them again, fills them in."
+        )
+
+    @property
+    def _dated_rows(self) -> int:
+        return sum(segment.rows for segment in self.segments if segment.year)
+
+    def _stored(self) -> dict[str, Any]:
+        """What format 2 added is left out while it is empty, so that an older manifest keeps its checksum."""
+        return asdict(
+            self, dict_factory=lambda fields: {name: each for name, each in fields if each or name not in _ADDED}
+        )
 
     def _require_latest(self, home: Home, spares: dict[int, Path], exists: bool) -> None:
         paths, newest = IntakePaths(home), max(spares, default=-2)
@@ -161,12 +222,22 @@ class Manifest:
     def _require_files(self, home: Home) -> None:
         paths = IntakePaths(home)
         segments = [f"{segment.name}.parquet" for segment in self.segments]
-        for folder, names in ((paths.ledger, segments), (paths.statutes, list(self.statutes))):
+        for folder, names in (
+            (paths.ledger, segments),
+            (paths.statutes, [*self.statutes]),
+            (paths.dictionaries, [*self.dictionaries]),
+        ):
             if missing := set(names).difference(names_in(folder, ".parquet")):
                 raise DamagedIntakeError(folder / min(missing), f"is missing, though {paths.manifest.name} lists it")
 
 
 _MANIFEST = TypeAdapter(Manifest)
+_ADDED = ("counts", "dictionaries", "defaults")
+
+
+def dump_year(name: str) -> int:
+    """The year of the dump whose dictionaries a file holds; 0 if it is not known."""
+    return int(name.removeprefix(DICTIONARY_PREFIX).partition(".")[0])
 
 
 def ingested_decisions(store: Store, settings: Settings, year: Key) -> object:

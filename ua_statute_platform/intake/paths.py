@@ -6,20 +6,26 @@ from pathlib import Path
 
 from ..store.home import Home
 
+DICTIONARY_PREFIX = "dictionaries_"
 _SPARE_MANIFEST = re.compile(r"manifest-(\d+)-\w+\.json")
 
 
 class IntakePaths:
     def __init__(self, home: Home) -> None:
-        self.manifest = home.intake / "manifest.json"
+        self.manifest = home.manifest
         self.ledger = home.intake / "ledger"
         self.batches = home.intake / "batches"
         self.statutes = home.intake / "statutes"
+        self.dictionaries = home.intake / "dictionaries"
         self.rejected = home.intake / "rejected"
         self.spare = home.intake / "spare"
-        """A second copy of the manifest, the ledger and the statute files. They are small beside the texts."""
+        """A second copy of the manifest, the ledger, the statute files and the dictionaries, which are all small."""
         self.scratch = home.scratch / "intake"
         """Exists while an ingest is under way, and after one that was cut short."""
+
+    def reference(self, name: str) -> Path:
+        """Where a statute file, or a dump's dictionaries, lie."""
+        return (self.dictionaries if name.startswith(DICTIONARY_PREFIX) else self.statutes) / name
 
     def batch(self, number: int) -> Path:
         return self.batches / f"{number:08d}.parquet"

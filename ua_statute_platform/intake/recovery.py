@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from ..store.engine import connect, scan
-from ..store.files import replacing
+from ..store.files import write_bytes
 from ..store.home import Home
 from ..store.settings import MachineSettings
 from ..store.store import Store, is_readable
@@ -16,7 +16,7 @@ from .damage import DamagedIntakeError, read_verified
 from .ledger import describe_segment, look_up, read_segment, require_as_listed, rewrite
 from .manifest import Manifest, Segment
 from .paths import IntakePaths, names_in
-from .statute_files import key_of, statute_digest
+from .statute_files import key_of, reference_digest
 from .tables import RAW_DECISIONS
 
 
@@ -49,8 +49,7 @@ def restore_copies(home: Home, files: dict[Path, str]) -> Iterator[Path]:
         pair = file, IntakePaths(home).spare / file.name
         sound = [each for each in pair if is_sound(each, digest)]
         for damaged in set(pair).difference(sound) if sound else ():
-            with replacing(damaged) as aside:
-                aside.write_bytes(read_verified(sound[0], digest))
+            write_bytes(damaged, read_verified(sound[0], digest))
             yield damaged
 
 
@@ -68,15 +67,19 @@ def segments_on_disk(home: Home) -> dict[Path, str]:
     return {file: file.stem.rpartition("-")[2] for file in files}
 
 
-def statutes_on_disk(home: Home) -> dict[str, str]:
-    """The latest sound file of each statute text, as the manifest lists them. One that has none gets no digest."""
+def references_on_disk(home: Home, folder: Path) -> dict[str, str]:
+    """The latest sound file of each statute text, or of each dump's dictionaries, as the manifest lists them.
+
+    One that has no sound file gets no digest.
+    """
     paths = IntakePaths(home)
-    files = [folder / name for folder in (paths.spare, paths.statutes) for name in names_in(folder, ".parquet")]
+    files = [each / name for each in (paths.spare, folder) for name in names_in(each, ".parquet")]
+    files = [file for file in files if "_" in file.name and paths.reference(file.name).parent == folder]
     latest: dict[str, tuple[str, str]] = {}
-    for file in sorted((file for file in files if "_" in file.name), key=lambda file: file.stat().st_mtime_ns):
+    for file in sorted(files, key=lambda file: file.stat().st_mtime_ns):
         latest.setdefault(key_of(file.name), (file.name, ""))
         with suppress(DamagedIntakeError):
-            latest[key_of(file.name)] = file.name, statute_digest(file)
+            latest[key_of(file.name)] = file.name, reference_digest(file)
     return dict(sorted(latest.values()))
 
 

@@ -18,9 +18,8 @@ from .manifest import Manifest
 from .paths import IntakePaths
 from .rejected_rows import RejectedRows, damaged_rejected_files
 from .remnants import erase_remnants
-from .versions import ARRIVAL, LEDGER, merge, stored_bodies
+from .versions import ARRIVAL, BODY, LEDGER, merge, stored_bodies
 
-_BODY = ["doc_id", "digest", "batch"]
 _EDGE_LINES = r"\A(?:[^\t\n]+\t[^\t\n]*\t[^\t\n]+(?:\n|\z))+\z"
 _SHOWN_IDS = 5
 
@@ -35,7 +34,7 @@ class RepairReport:
     """The decisions whose text or edges are gone. They stay listed."""
 
 
-def repair(home: HomePath | Home = None) -> RepairReport:
+def repair(home: HomePath = None) -> RepairReport:
     """Check every file under the home's `intake/`, and mend what is damaged.
 
     No readable text is destroyed, and no withdrawn one comes back. It is safe to interrupt and to repeat.
@@ -49,7 +48,7 @@ def repair(home: HomePath | Home = None) -> RepairReport:
     Example:
         >>> ua.repair("my-home").lost
     """
-    home = Home.existing(home.root if isinstance(home, Home) else home)
+    home = Home.existing(home)
     report, paths = RepairReport(), IntakePaths(home)
     with home.lock("intake"):
         latest = recovery.latest_manifest(home)
@@ -69,7 +68,11 @@ def _with_sound_files(home: Home, latest: Manifest | None, report: RepairReport)
     stored = recovery.readable_manifest(paths.manifest)
     manifest = latest or recovery.with_marks_from_tables(home, stored or Manifest())
     if not latest or not latest.commit:
-        manifest = replace(manifest, statutes=recovery.statutes_on_disk(home))
+        manifest = replace(
+            manifest,
+            statutes=recovery.references_on_disk(home, paths.statutes),
+            dictionaries=recovery.references_on_disk(home, paths.dictionaries),
+        )
     files = manifest.files(home) if latest else replace(manifest, segments=[]).files(home)
     files |= {} if latest else recovery.segments_on_disk(home)
     for file in recovery.restore_copies(home, files):
@@ -94,14 +97,16 @@ def _with_sound_files(home: Home, latest: Manifest | None, report: RepairReport)
                 "again; if years were sampled, repeat `fetch texts --sample`"
             )
     for file in sorted(lost):
-        what = "statute texts" if file.parent == paths.statutes else "dates, cases and withdrawals"
+        held_there = {paths.statutes: "statute texts", paths.dictionaries: "names of courts and categories"}
+        what = held_there.get(file.parent, "dates, cases and withdrawals")
         report.lost.append(f"the {what} in {file}: ingest or fetch them again")
     return replace(
         manifest,
         segments=segments,
         statutes={name: digest for name, digest in manifest.statutes.items() if paths.statutes / name in sound},
+        dictionaries={name: digest for name, digest in manifest.dictionaries.items() if paths.reference(name) in sound},
         batches=manifest.batches if latest else max([manifest.batches - 1, *paths.batch_numbers()]) + 1,
-        losses=manifest.losses + (not latest or any(file.parent == paths.ledger for file in lost)),
+        losses=manifest.losses + (not latest or any(file.parent != paths.statutes for file in lost)),
     )
 
 
@@ -126,7 +131,7 @@ def _with_sound_batches(home: Home, manifest: Manifest, report: RepairReport, tr
         report.mended.append(f"{len(adopted):,} decisions that the ledger lacked were taken back from the batches")
     if undated := adopted["adjudication_date"].null_count():
         report.lost.append(f"the dates of {undated:,} decisions, which are in no year until they are ingested again")
-    unwanted = unwanted.join(stored_bodies(adopted), on=_BODY, how="anti")
+    unwanted = unwanted.join(stored_bodies(adopted), on=BODY, how="anti")
     if not trusted:
         standing = pl.concat([held, adopted]).filter(pl.col("content") == "text")
         rivals = unplaced.join(standing, on="doc_id", how="semi").join(standing, on=["doc_id", "digest"], how="anti")
@@ -140,7 +145,7 @@ def _check_batches(
     """Cut damaged batches down to their sound rows. Returns all those rows, and the ones that the ledger lacks."""
     paths, listed_in = IntakePaths(home), listed.partition_by("batch", as_dict=True)
     numbers = [number for number in paths.batch_numbers() if number < manifest.batches]
-    sound, unplaced = [listed.clear()], [ARRIVAL.to_frame().select(*_BODY, "content")]
+    sound, unplaced = [listed.clear()], [ARRIVAL.to_frame().select(*BODY, "content")]
     with progress("Checking the batches", len(numbers)) as advance:
         for number in numbers:
             rows, undamaged = sound_rows(file := paths.batch(number))
@@ -151,7 +156,7 @@ def _check_batches(
             sound.append(pl.DataFrame(found.select(listed.columns).to_arrow()))
             kind = pl.when(pl.col("body").str.contains(_EDGE_LINES)).then(pl.lit("edges")).otherwise(pl.lit("text"))
             strays = found.join(listed_in.get((number,), listed.clear()), on="digest", how="anti")
-            unplaced.append(strays.select(*_BODY, content=kind))
+            unplaced.append(strays.select(*BODY, content=kind))
             advance(1)
     return pl.concat(sound), pl.concat(unplaced)
 

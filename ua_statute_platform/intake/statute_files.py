@@ -6,8 +6,8 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ..sources.statute_rows import STATUTE_ROWS
 from ..store.configuration import Settings
+from ..store.files import write_bytes
 from ..store.fingerprint import fingerprint
 from ..store.home import Home
 from ..store.schema import Key
@@ -26,19 +26,28 @@ def key_of(name: str) -> str:
     return name.partition(".")[0]
 
 
+def write_reference_file(folder: Path, key: str, rows: pa.Table) -> tuple[str, str]:
+    """Write a statute file or a dump's dictionaries, and return the name and digest for the manifest."""
+    sink = pa.BufferOutputStream()
+    pq.write_table(rows, sink, compression="zstd")
+    digest = content_digest(content := sink.getvalue().to_pybytes())
+    write_bytes(folder / (name := f"{key}.{digest}.parquet"), content)
+    return name, digest
+
+
 def listed_statutes(home: Home, manifest: Manifest) -> dict[str, str]:
     """The name and digest of each statute file. Release 0.1 kept no list, so then they are those on disk."""
     folder = IntakePaths(home).statutes
     if manifest.commit:
         return manifest.statutes
-    return {name: statute_digest(folder / name) for name in names_in(folder, ".parquet")}
+    return {name: reference_digest(folder / name) for name in names_in(folder, ".parquet")}
 
 
-def statute_digest(file: Path) -> str:
-    """The digest of a statute file that no manifest vouches for, if it reads to its end and fits its name."""
+def reference_digest(file: Path) -> str:
+    """The digest of a statute file or a dump's dictionaries that no manifest vouches for, if it reads to its end and fits its name."""
     with naming_damage(file):
         content = file.read_bytes()
-        pq.ParquetFile(pa.BufferReader(content)).read().select(STATUTE_ROWS.names).validate(full=True)
+        pq.ParquetFile(pa.BufferReader(content)).read().validate(full=True)
     digest = content_digest(content)
     if file.stem not in (key_of(file.name), f"{key_of(file.name)}.{digest}"):
         raise DamagedIntakeError(file)

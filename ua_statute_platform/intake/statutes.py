@@ -7,11 +7,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..sources.statute_rows import STATUTE_ROWS
-from ..store.files import replacing
 from ..store.home import Home
-from .damage import content_digest, read_verified
+from .damage import read_verified
 from .paths import IntakePaths
-from .statute_files import key_of, text_key
+from .statute_files import key_of, text_key, write_reference_file
 
 
 def merge_statutes(home: Home, listed: dict[str, str], rows: pa.Table) -> tuple[dict[str, str], Counter[str]]:
@@ -35,10 +34,6 @@ def merge_statutes(home: Home, listed: dict[str, str], rows: pa.Table) -> tuple[
             counts["added" if held is None else "unchanged" if held == row else "replaced"] += 1
             after[row["article"]] = row
         if after != before:
-            sink, merged = pa.BufferOutputStream(), [after[each] for each in sorted(after)]
-            pq.write_table(pa.Table.from_pylist(merged, STATUTE_ROWS), sink, compression="zstd")
-            content = sink.getvalue().to_pybytes()
-            files[key] = f"{key}.{content_digest(content)}.parquet", content_digest(content)
-            with replacing(folder / files[key][0]) as aside:
-                aside.write_bytes(content)
+            merged = pa.Table.from_pylist([after[each] for each in sorted(after)], STATUTE_ROWS)
+            files[key] = write_reference_file(folder, key, merged)
     return dict(sorted(files.values())), counts

@@ -5,6 +5,19 @@ import pyarrow as pa
 from ..extraction.tables import ARTICLE, CODE, DOC_ID, EDITION, UNRESOLVED_PHRASES
 from ..store.schema import BY_YEAR, Table, column
 
+_CODES_AND_NAMES = {
+    "court_code": "The court's code, as it was given",
+    "court": "Its name, in the dictionary of the dump that lists the decision",
+    "judgment_code": "The code of the decision's form",
+    "form": "Its name, such as Рішення or Ухвала. Here and below, a code stands for a name that is not known",
+    "category_code": "The code of the case's category. Codes are not stable over the years",
+    "category": "Its name",
+    "instance_code": "The court's instance: 1 cassation, 2 appeal, 3 first",
+    "instance": "Its name",
+    "region_code": "The code of the court's region",
+    "region": "Its name",
+}
+
 RAW_DECISIONS = Table(
     "raw_decisions",
     "The current version of each decision adjudicated in the year; of a sampled year, those in the sample.",
@@ -20,6 +33,7 @@ RAW_DECISIONS = Table(
             nullable=True,
         ),
         column("content", pa.string(), "`text` or `edges`; null for a decision that is only listed", nullable=True),
+        *(column(name, pa.string(), description, nullable=True) for name, description in _CODES_AND_NAMES.items()),
     ],
     BY_YEAR,
     unique=["doc_id"],

@@ -21,15 +21,17 @@ from ..errors import InputError
 from ..store.home import Home
 from .batches import BATCH_BYTES, BATCH_ROWS, BATCH_THREADS, digests, read_batch, write_batch
 from .damage import DamagedIntakeError
+from .dictionaries import merge_dictionaries
+from .edge_lists import cite_foreign_law
 from .garbage import collect_garbage, write_erasure_list
 from .ledger import look_up, rewrite
 from .manifest import Manifest
+from .migration import migrated
 from .paths import IntakePaths
 from .statutes import merge_statutes
-from .versions import ARRIVAL, merge, stored_bodies
+from .versions import ARRIVAL, BODY, merge, stored_bodies
 
 COMMIT_ROWS, COMMIT_BATCHES = 500_000, 64
-_BODY = ["doc_id", "digest", "batch"]
 
 
 class Transaction:
@@ -66,6 +68,7 @@ class Transaction:
             content=with_body.then(pl.lit(content)),
             digest=with_body.then(pl.Series(digest)),
             batch=with_body.then(pl.lit(self._batch, pl.Int32)),
+            foreign=cite_foreign_law(pl.Series(rows["text"])) if content == "edges" else pl.lit(None, pl.Boolean),
         )
         self._arrived.append((file, arrival.select(ARRIVAL.names())))
         self._waiting += rows.num_rows
@@ -79,6 +82,10 @@ class Transaction:
         statutes, counts = merge_statutes(self._home, self.manifest.statutes, rows)
         self.manifest = replace(self.manifest, statutes=statutes)
         return counts
+
+    def add_dictionaries(self, year: int, rows: pa.Table) -> None:
+        listed = merge_dictionaries(self._home, self.manifest.dictionaries, year, rows)
+        self.manifest = replace(self.manifest, dictionaries=listed)
 
     def set_sample(self, year: int, cutoff: str | None) -> None:
         samples = {each: held for each, held in self.manifest.samples.items() if each != str(year)}
@@ -112,12 +119,12 @@ class Transaction:
         merged = merge(_updated(held, restored), arrived)
         changed = _updated(restored, merged.changed)
         superseded = stored_bodies(held.join(changed, on="doc_id", how="semi"))
-        stored = pl.concat([rows.select(_BODY) for rows in (superseded, arrived, *self._abandoned)]).drop_nulls()
+        stored = pl.concat([rows.select(BODY) for rows in (superseded, arrived, *self._abandoned)]).drop_nulls()
         self._finish_writing()
         if self.on_outranked:
             self._report_outranked(_updated(held, changed), self.on_outranked)
         if len(changed):
-            erasure = write_erasure_list(home, stored.join(stored_bodies(changed), on=_BODY, how="anti").unique())
+            erasure = write_erasure_list(home, stored.join(stored_bodies(changed), on=BODY, how="anti").unique())
             segments = rewrite(home, self.manifest.segments, found, changed)
             self.manifest = replace(self.manifest, segments=segments, batches=self._batch, erasure=erasure)
         self.outcomes += merged.outcomes
@@ -172,7 +179,7 @@ class Transaction:
 def transaction(home: Home) -> Iterator[Transaction]:
     """One at a time in a home. What was not committed when the block ends is deleted."""
     with home.lock("intake"):
-        manifest = collect_garbage(home)
+        manifest = migrated(home)
         try:
             with ThreadPoolExecutor(BATCH_THREADS) as writers:
                 yield Transaction(home, manifest, writers)

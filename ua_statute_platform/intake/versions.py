@@ -11,19 +11,25 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from ..sources.columns import REGISTER_CODES
+
 _LISTING = {
     "adjudication_date": pl.Date(),
     "receipt_date": pl.Date(),
     "cause_num": pl.String(),
     "justice_kind": pl.Int8(),
+    **dict.fromkeys(REGISTER_CODES, pl.String()),
     "doc_url": pl.String(),
+    "foreign": pl.Boolean(),
 }
+"""`foreign`: its edges name no Ukrainian code."""
 _SHARED = {"doc_id": pl.String(), **_LISTING, "date_publ": pl.Datetime("ms"), "withdrawn": pl.Boolean()}
 ARRIVAL = pl.Schema({**_SHARED, "content": pl.String(), "digest": pl.UInt64(), "batch": pl.Int32()})
 EDGES_BESIDE = {"edges_digest": pl.UInt64(), "edges_batch": pl.Int32()}
 """Where the edges lie that were given for a decision whose content is a text."""
 LEDGER = pl.Schema({**ARRIVAL, "content_publ": pl.Datetime("ms"), "outdated": pl.Boolean(), **EDGES_BESIDE})
 """`content_publ` dates the content, or the withdrawal that erased it. `outdated`: republished since the text came."""
+BODY = ["doc_id", "digest", "batch"]
 
 _MOST_VERSIONS = 16
 _EDGES_FOR_TEXT = pl.col("content").eq_missing("edges") & pl.col("held_content").eq_missing("text")

@@ -6,6 +6,7 @@ from ..extraction.quality import quality_summary
 from ..extraction.tables import CITATIONS, EXTRACTION_QUALITY
 from ..store.building import Build
 from ..store.receipts import Summary
+from .dictionaries import with_names
 from .holdings import year_decisions
 from .manifest import Manifest
 from .tables import RAW_DECISIONS
@@ -15,8 +16,9 @@ _ROW_GROUP = 250_000
 
 def decision_rows(build: Build) -> pa.RecordBatchReader:
     home = build.store.home
-    rows = year_decisions(build.sql, home, Manifest.load(home), build.year).select(*RAW_DECISIONS.schema.names)
-    return rows.order("length(doc_id), doc_id").to_arrow_reader(_ROW_GROUP)
+    manifest = Manifest.load(home)
+    rows = with_names(build.sql, year_decisions(build.sql, home, manifest, build.year), home, manifest, build.year)
+    return rows.select(*RAW_DECISIONS.schema.names).order("length(doc_id), doc_id").to_arrow_reader(_ROW_GROUP)
 
 
 def describe_decisions(build: Build) -> Summary:

@@ -8,12 +8,14 @@ from typing import Any
 import dagster as dg
 import pyarrow as pa
 
+from .. import intake
 from ..errors import InputError
+from ..intake.manifest import Manifest
 from ..intake.withdrawals import erase_from_tables
 from ..store.catalog import update_catalog
 from ..store.configuration import Settings
 from ..store.freshness import Freshness
-from ..store.home import Home, HomePath
+from ..store.home import FORMAT_VERSION, Home, HomePath
 from ..store.removal import cover_years
 from ..store.schema import Partition
 from ..store.settings import YearSettings
@@ -97,6 +99,8 @@ def run(
 def open_for_run(home: HomePath, overrides: Mapping[str, Any] | None) -> tuple[Store, Settings]:
     needs_no_ingest = "housing_source" in Home.locate(home).settings(overrides).given
     opened = Home.create(home) if needs_no_ingest else Home.existing(home)
+    if opened.format < FORMAT_VERSION or Manifest.load(opened).needs_migration:
+        intake.migrate(opened)
     return Store(opened), opened.settings(overrides)
 
 

@@ -46,4 +46,4 @@ class Random(PriorRanker):
 
 
 def _log_degrees(training: Training) -> NDArray[np.float64]:
-    return np.log(np.maximum(training.degrees, np.e))
+    return np.log(np.maximum(training.degrees / training.sampling_rate, np.e))

@@ -24,13 +24,15 @@ class CatalogueEntry(NamedTuple):
     """The setting that limits how many decisions a slow ranker scores."""
     needs_decisions: bool = False
     """It cannot be fitted from co-citation counts alone."""
+    extrapolates: bool = False
+    """A sample gives a trustworthy estimate of its MRR on the whole year. Rankers that learn more gain too much."""
 
 
 GRAPH_RANKERS = {
-    "common_neighbours": CatalogueEntry(".baselines:CommonNeighbours"),
-    "adamic_adar": CatalogueEntry(".baselines:AdamicAdar"),
-    "adamic_adar_candidate": CatalogueEntry(".baselines:AdamicAdarCandidate"),
-    "degree": CatalogueEntry(".baselines:Degree"),
+    "common_neighbours": CatalogueEntry(".baselines:CommonNeighbours", extrapolates=True),
+    "adamic_adar": CatalogueEntry(".baselines:AdamicAdar", extrapolates=True),
+    "adamic_adar_candidate": CatalogueEntry(".baselines:AdamicAdarCandidate", extrapolates=True),
+    "degree": CatalogueEntry(".baselines:Degree", extrapolates=True),
     "random": CatalogueEntry(".baselines:Random"),
     "ease": CatalogueEntry(".ease:Ease"),
     "blend": CatalogueEntry(".blend.ranker:Blend", sample_setting="blend_sample", needs_decisions=True),

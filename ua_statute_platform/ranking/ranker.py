@@ -24,6 +24,8 @@ class Training:
     looks_ahead: bool = False
     """What will be scored comes after these decisions, so tuning should hold out the latest and not a random part."""
     _copy_decisions: Callable[[], Graph] | None = None
+    sampling_rate: float = 1
+    """Below 1 only when a whole year's result is estimated from a sample: the share of it that was counted."""
 
     @classmethod
     def of(cls, decisions: Graph, looks_ahead: bool = False, counts: NDArray[Any] | None = None) -> Self:

@@ -19,7 +19,7 @@ from ..store.receipts import Receipt
 from ..store.schema import Key, Partition, Table
 from ..store.settings import MachineSettings
 from ..store.store import Store
-from ..study.tables import YEAR_FLAGS
+from ..study.tables import DECAY_TRENDS, TEXT_TRENDS, YEAR_FLAGS
 from .caveats import ResultCaveats
 
 ALIASES = {"drift": "embedding_drift"}
@@ -81,6 +81,8 @@ def metric_tables() -> list[Table]:
 def _tables_named(name: str) -> list[Table]:
     if name == METRICS:
         return metric_tables()
+    if name == DECAY_TRENDS.name:
+        return [DECAY_TRENDS, TEXT_TRENDS]
     tables = declared_tables()
     if (table := tables.get(ALIASES.get(name, name))) is None:
         raise InputError(f"no table is named {name!r}; there are {', '.join([METRICS, *ALIASES, *tables])}")
@@ -92,16 +94,16 @@ def _chunks(
 ) -> Iterator[pa.Table]:
     """A withdrawn decision is left out, though it stays in the partition until that is built again."""
     withdrawn = withdrawn_ids(store.home) if "doc_id" in table.schema.names else []
-    for batch in _in_order(scan(sql, store.files(table, key)), table).to_arrow_reader(BATCH_ROWS):
-        rows = table.with_key(pa.table(batch), key)
+    for batch in _in_order(scan(sql, store.files(table, key))).to_arrow_reader(BATCH_ROWS):
+        rows = table.with_key(table.completed(pa.table(batch)), key)
         yield rows.filter(~pc.field("doc_id").isin(withdrawn)) if len(withdrawn) else rows
     if store.receipt(table.asset, key) != receipt:
         raise InputError(f"a run replaced {Partition(table.asset, key)} while it was exported: export it again")
 
 
-def _in_order(rows: duckdb.DuckDBPyRelation, table: Table) -> duckdb.DuckDBPyRelation:
+def _in_order(rows: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
     """Tables of decisions are stored batch by batch; sorting makes an export the same however they arrived."""
-    names = table.schema.names
+    names = rows.columns
     if names[0] != "doc_id":
         return rows
     order = ["doc_id", *(["start"] if "start" in names else []), *names[1:]]

@@ -2,10 +2,9 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from importlib.metadata import version
 
-from ..codes.catalogue import CODES
 from ..extraction.tables import CITATIONS
 from ..graph.tables import CITED_ARTICLES
 from ..intake.tables import RAW_DECISIONS
@@ -20,11 +19,6 @@ def citations_by_code(store: Store, years: Iterable[int]) -> dict[str, int]:
     for row in store.read_all(CITED_ARTICLES, [*years]).group_by("code").aggregate([("degree", "sum")]).to_pylist():
         counts[row["code"]] = row["degree_sum"]
     return dict(sorted(counts.items(), key=lambda each: (-each[1], each[0])))
-
-
-def of_ukrainian_codes(by_code: Mapping[str, int]) -> bool:
-    """Real decisions that mostly cite Ukraine's codes are taken to be the register's, however they were brought in."""
-    return 2 * sum(count for code, count in by_code.items() if code in CODES) > sum(by_code.values())
 
 
 def fingerprints(store: Store, years: Iterable[int]) -> dict[str, str]:

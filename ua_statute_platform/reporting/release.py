@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from ..codes.catalogue import mostly_ukrainian
 from ..errors import InputError
 from ..evaluation.tables import ARTICLE_METRICS, EVALUATION_METRICS, TEXT_METRICS
 from ..extraction.tables import CITATIONS
@@ -30,7 +31,7 @@ from ..store.store import Store
 from ..study.tables import FIXED_METRICS, YEAR_FLAGS
 from .caveats import ResultCaveats
 from .formats import write_csv
-from .provenance import citations_by_code, fingerprints, of_ukrainian_codes, settings_used
+from .provenance import citations_by_code, fingerprints, settings_used
 
 CARD, CHECKSUMS = "README.md", "SHA256SUMS"
 SIGNATURE = "<!-- A benchmark release of ua-statute-platform. -->"
@@ -187,7 +188,7 @@ def _card(store: Store, years: Sequence[int]) -> str:
     return templates.get_template("data_card.md.jinja").render(
         signature=SIGNATURE,
         caveats=ResultCaveats.of(store),
-        ukrainian=of_ukrainian_codes(citations_by_code(store, years)),
+        ukrainian=mostly_ukrainian(citations_by_code(store, years)),
         snapshots={year: store.summary(SNAPSHOT.name, year) for year in years},
         evaluated=included[EVALUATION_METRICS],
         included={table.name: keys for table, keys in included.items()},

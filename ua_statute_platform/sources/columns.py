@@ -10,14 +10,15 @@ ID_NAMES = ("doc_id", "decision_id", "court_case_id", "id")
 DATE_NAMES = ("adjudication_date", "date", "decision_date", "year", "adj_year")
 TEXT_NAMES = ("text", "full_text")
 CODE_NAMES, ARTICLE_NAMES = ("code", "law_number"), ("article", "law_article")
+REGISTER_CODES = ("court_code", "judgment_code", "category_code")
 KNOWN_NAMES = frozenset(
-    {*ID_NAMES, *DATE_NAMES, *TEXT_NAMES, *CODE_NAMES, *ARTICLE_NAMES}
+    {*REGISTER_CODES, *ID_NAMES, *DATE_NAMES, *TEXT_NAMES, *CODE_NAMES, *ARTICLE_NAMES}
     | {"receipt_date", "cause_num", "justice_kind", "doc_url", "date_publ", "status", "synthetic"}
     | {"edition", "valid_from", "valid_to", "title", "rada_id"}
 )
 OTHER_TEXT_NAMES = ("content", "contents", "body", "fulltext", "txt", "tekst", "текст", "зміст")
 """Not read, since they might mean something else, but taken as a sign of texts."""
-UNREAD_DUMP_NAMES = frozenset({"court_code", "judgment_code", "category_code", "judge"})
+UNREAD_DUMP_NAMES = frozenset({"judge"})
 
 _ROW_NUMBERS = {"", "unnamed_0", "index", "index_level_0"}
 """What pandas calls its index when it writes a table."""

@@ -5,12 +5,12 @@ import pyarrow.compute as pc
 
 from ..extraction.readability import ERROR_PAGE_CHARACTERS, error_phrase
 from .chunks import Chunk
-from .columns import DATE_NAMES, TEXT_NAMES
+from .columns import DATE_NAMES, REGISTER_CODES, TEXT_NAMES
 from .dates import DateReader
 from .documents import ErrorPageError
 from .files import MEGABYTE
 from .settings import ReadingSettings
-from .values import TypedColumns, flag, justice_kind
+from .values import TypedColumns, flag, justice_kind, word
 from .withdrawals import HOW_TO_WITHDRAW, has_ignored_zeros, nothing_withdrawn, withdrawing_rows
 
 DECISION_ROWS = pa.schema(
@@ -20,6 +20,7 @@ DECISION_ROWS = pa.schema(
         "receipt_date": pa.date32(),
         "cause_num": pa.string(),
         "justice_kind": pa.int8(),
+        **dict.fromkeys(REGISTER_CODES, pa.string()),
         "doc_url": pa.string(),
         "date_publ": pa.timestamp("ms"),
         "withdrawn": pa.bool_(),
@@ -43,6 +44,7 @@ def clean_decisions(chunk: Chunk, dates: DateReader, limits: ReadingSettings, da
         "receipt_date": rest.days(["receipt_date"]),
         "cause_num": rest.strings(["cause_num"]),
         "justice_kind": rest.distinct(["justice_kind"], justice_kind, pa.int8()),
+        **{name: rest.distinct([name], word, pa.string()) for name in REGISTER_CODES},
         "doc_url": rest.strings(["doc_url"], _LONGEST_URL),
         "synthetic": rest.distinct(["synthetic"], flag, pa.bool_()).fill_null(False),
         "text": _texts(rest, limits),

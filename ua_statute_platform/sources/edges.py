@@ -12,7 +12,7 @@ from ..codes.catalogue import CODES
 from ..codes.names import find_edition
 from .article_numbers import article_number, lists_several, needing_a_reading, written_article
 from .chunks import Chunk
-from .columns import ARTICLE_NAMES, CODE_NAMES, DATE_NAMES
+from .columns import ARTICLE_NAMES, CODE_NAMES, DATE_NAMES, REGISTER_CODES
 from .dates import DateReader
 from .values import TypedColumns, flag, justice_kind, word
 from .withdrawals import has_ignored_zeros, nothing_withdrawn
@@ -40,6 +40,7 @@ def clean_edges(chunk: Chunk, dates: DateReader) -> Chunk:
         "synthetic": lambda: columns.distinct(["synthetic"], flag, pa.bool_()),
     }
     rows |= {name: read() for name, read in optional.items() if columns.has([name])}
+    rows |= {name: columns.distinct([name], word, pa.string()) for name in REGISTER_CODES if columns.has([name])}
     notices = [nothing_withdrawn(chunk.file)] if has_ignored_zeros(chunk) else []
     return chunk.with_cleaned(pa.table(rows), columns.problems, notices)
 
@@ -48,12 +49,12 @@ def _note_lists(columns: TypedColumns, codes: pa.DictionaryArray, articles: pa.D
     """A list of a Ukrainian code's articles in one cell would pass for one more article."""
     lists = [lists_several(each or "") for each in articles.dictionary.to_pylist()]
     if any(lists):
-        ukrainian = pa.array([_is_ukrainian(each or "") for each in codes.dictionary.to_pylist()], pa.bool_())
+        ukrainian = pa.array([is_ukrainian(each or "") for each in codes.dictionary.to_pylist()], pa.bool_())
         faulty = pc.and_(pa.array(lists).take(articles.indices), ukrainian.take(codes.indices))
         columns.note(faulty, "article lists several articles: give each its own row")
 
 
-def _is_ukrainian(code: str) -> bool:
+def is_ukrainian(code: str) -> bool:
     # Latin letters stand for Cyrillic ones in decisions, but in an edge list KK is Poland's criminal code.
     return not code.isascii() and find_edition(code, date.max) is not None
 
@@ -68,7 +69,7 @@ def resolve_codes(edges: pa.Table) -> pa.Table:
     names = codes.dictionary.to_pylist()
     changes = sorted({date.min, *(edition.start for code in CODES.values() for edition in code.editions)})
     found = {
-        place: [find_edition(name, day) for day in changes] for place, name in enumerate(names) if _is_ukrainian(name)
+        place: [find_edition(name, day) for day in changes] for place, name in enumerate(names) if is_ukrainian(name)
     }
     editions = pa.DictionaryArray.from_arrays(np.zeros(len(codes), np.int32), [""])
     if found:

@@ -16,6 +16,7 @@ from .chunks import Chunk
 from .columns import KNOWN_NAMES, ColumnChoice
 from .dates import DateReader
 from .decisions import clean_decisions
+from .dictionaries import Dictionary, is_dictionary, read_dictionary
 from .documents import document_text
 from .edges import clean_edges
 from .files import InputFile, files_under, unpack
@@ -27,10 +28,6 @@ from .text_files import TEXT_SUFFIXES, read_text_files
 
 Inputs = Any
 """A path to a file, folder or zip; an Arrow or pandas table; or an iterable of these."""
-
-_DUMP_DICTIONARIES = {
-    f"{name}.csv" for name in ("courts", "justice_kinds", "judgment_forms", "cause_categories", "instances", "regions")
-}
 
 
 @dataclass(frozen=True)
@@ -71,7 +68,7 @@ class _InMemory:
 
 
 Rows = Decisions | Edges | Statutes
-Item = Rows | Skipped | UnreadableFile
+Item = Rows | Dictionary | Skipped | UnreadableFile
 _Cleaners = dict[TableKind, Callable[[Chunk, DateReader], Rows]]
 
 
@@ -147,8 +144,8 @@ def _read(
     if not isinstance(source, InputFile):
         return _read_rows(source, read_in_memory(source.table, source.name, choice), cleaners)
     suffix = source.plain_name.suffix
-    if source.plain_name.name in _DUMP_DICTIONARIES and not source.named:
-        return iter([])
+    if is_dictionary(source) and ((entries := list(read_dictionary(source, limits))) or not source.named):
+        return iter(entries)
     if suffix in TEXT_SUFFIXES and not is_text_table(source, choice):
         return _read_document(source, limits, any_name=source.named and not ids_needed)
     if suffix in TABLE_SUFFIXES | TEXT_SUFFIXES or source.named:

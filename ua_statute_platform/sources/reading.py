@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from ..errors import InputError
 from .chunks import Chunk, Rejection
+from .dictionaries import Dictionary
 from .edges import resolve_codes
 from .inputs import Decisions, Edges, Inputs, Skipped, Statutes, UnreadableFile, read_inputs
 from .settings import ReadingSettings
@@ -85,6 +86,8 @@ def _chunks(
     for item in read_inputs(inputs, limits, dates_needed=False):
         if isinstance(item, UnreadableFile):
             raise InputError(item.message)
+        if isinstance(item, Dictionary):
+            continue
         if isinstance(item, Skipped):
             passed_over = passed_over and item.message
             continue

@@ -10,13 +10,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .chunks import Chunk
-from .columns import ID_NAMES, TEXT_NAMES, UNREAD_DUMP_NAMES, column_name
+from .columns import ID_NAMES, REGISTER_CODES, TEXT_NAMES, UNREAD_DUMP_NAMES, column_name
 from .dates import DateReader
 from .values import TypedColumns, flag
 
 HOW_TO_WITHDRAW = "to withdraw decisions, ingest a table of only doc_id and status, with status 0"
 _WITHDRAWAL_NAMES = {*ID_NAMES, "status", "date_publ", "synthetic"}
 _DUMP_NAMES = {"doc_id", "cause_num", "adjudication_date", "receipt_date", "doc_url", "status", "date_publ"}
+_FURTHER_NAMES = {"justice_kind", "synthetic", *REGISTER_CODES}
 
 
 def withdrawing_rows(columns: TypedColumns) -> pa.Array:
@@ -54,7 +55,7 @@ def _is_register_listing(chunk: Chunk) -> bool:
     names = set(chunk.rows.column_names)
     if not names.isdisjoint(TEXT_NAMES) or "date_publ" not in names:
         return False
-    only_the_dumps = names <= _DUMP_NAMES | {"justice_kind", "synthetic"} and unread_names(chunk) <= UNREAD_DUMP_NAMES
+    only_the_dumps = names <= _DUMP_NAMES | _FURTHER_NAMES and unread_names(chunk) <= UNREAD_DUMP_NAMES
     return only_the_dumps or names >= _DUMP_NAMES
 
 

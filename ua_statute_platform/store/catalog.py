@@ -81,7 +81,11 @@ def _view(store: Store, table: Table, labels: Mapping[Partition, str]) -> str:
     if by and labels:
         cases = " ".join(f"WHEN {_text(str(each.key))} THEN {_text(label)}" for each, label in labels.items())
         columns += f', CASE "{by.column}"::TEXT {cases} END AS {BUILT_WITH}'
-    return f"SELECT {columns} FROM read_parquet({root} || {files}, hive_partitioning = {by is not None})"
+    rows = f"FROM read_parquet({root} || {files}, hive_partitioning = {by is not None}, union_by_name = true)"
+    # Files of an earlier release lack the columns that were added since.
+    if nulls := ", ".join(f'NULL AS "{field.name}"' for field in table.columns if field.nullable):
+        rows = f"FROM ({rows} UNION ALL BY NAME SELECT {nulls} WHERE false)"
+    return f"SELECT {columns} {rows}"
 
 
 def _text(value: str) -> str:

@@ -20,8 +20,10 @@ Group = TypeVar("Group", bound=SettingsGroup)
 class Settings:
     """The values that were given, checked against every feature's groups. Code asks for the group that it reads."""
 
-    def __init__(self, given: Mapping[str, Any] | None = None) -> None:
+    def __init__(self, given: Mapping[str, Any] | None = None, defaults: Mapping[str, Any] | None = None) -> None:
+        """`defaults` are those that follow a home's data. They go before the groups' own."""
         self.given = dict(given or {})
+        self._values = {**(defaults or {}), **self.given}
         self._groups: dict[type[SettingsGroup], SettingsGroup] = {}
         if unknown := [key for key in self.given if key not in setting_fields()]:
             raise InputError("; ".join(map(_unknown, unknown)))
@@ -33,7 +35,7 @@ class Settings:
         """The group with the given values in place of its defaults."""
         if group not in self._groups:
             try:
-                own = {name: value for name, value in self.given.items() if name in group.model_fields}
+                own = {name: value for name, value in self._values.items() if name in group.model_fields}
                 self._groups[group] = group.model_validate(own)
             except ValidationError as error:
                 raise InputError("; ".join(map(_explain, error.errors()))) from error
@@ -57,13 +59,15 @@ def setting_fields() -> dict[str, FieldInfo]:
     return {name: group.model_fields[name] for group in settings_groups() for name in group.__annotations__}
 
 
-def load_settings(file: Path | None = None, overrides: Mapping[str, Any] | None = None) -> Settings:
+def load_settings(
+    file: Path | None = None, overrides: Mapping[str, Any] | None = None, defaults: Mapping[str, Any] | None = None
+) -> Settings:
     """The defaults, then the file if it exists, then the overrides."""
     try:
         stored = tomllib.loads(file.read_text("utf-8-sig")) if file and file.exists() else {}
     except ValueError as error:
         raise InputError(f"{file} is not valid TOML: {error}") from error
-    return Settings({**stored, **(overrides or {})})
+    return Settings({**stored, **(overrides or {})}, defaults)
 
 
 def parse_assignments(assignments: Iterable[str]) -> dict[str, str | None]:

@@ -1,7 +1,9 @@
 """The one folder under which the product writes, and the place of each thing in it."""
 
+import json
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -11,8 +13,9 @@ from filelock import FileLock
 from ..errors import InputError
 from .configuration import Settings, load_settings
 from .files import UNFINISHED, write_text
+from .fingerprint import fingerprint
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 HOME_VARIABLE = "UA_STATUTE_HOME"
 DEFAULT_HOME = "ua-statute-data"
 
@@ -27,6 +30,9 @@ HomePath = str | os.PathLike[str] | None
 @dataclass(frozen=True)
 class Home:
     root: Path
+
+    def __fspath__(self) -> str:
+        return str(self.root)
 
     @classmethod
     def locate(cls, path: HomePath = None, default: str = DEFAULT_HOME) -> Self:
@@ -44,7 +50,7 @@ class Home:
         if not home.settings_file.exists():
             write_text(home.settings_file, "# One `key = value` a line, as in `min_citations = 50`.\n")
         if not home.exists:
-            write_text(home._format_file, f"{FORMAT_VERSION}\n")
+            home.mark_format()
         return home
 
     @classmethod
@@ -72,6 +78,10 @@ class Home:
     def intake(self) -> Path:
         """What was ingested. Everything under `tables` can be rebuilt from it."""
         return self.root / "intake"
+
+    @property
+    def manifest(self) -> Path:
+        return self.intake / "manifest.json"
 
     @property
     def tables(self) -> Path:
@@ -120,7 +130,24 @@ class Home:
         return self.root / "report" / "data_docs"
 
     def settings(self, overrides: Mapping[str, Any] | None = None) -> Settings:
-        return load_settings(self.settings_file, overrides)
+        """The defaults, then those that follow the data, then `settings.toml`, then the overrides."""
+        fitted: dict[str, int] = {}
+        with suppress(OSError, ValueError, LookupError, TypeError):  # whoever reads the intake names the damage
+            stored = json.loads(self.manifest.read_bytes())
+            fitted = stored["defaults"] if stored.pop("checksum") == fingerprint(stored) else {}
+        return load_settings(self.settings_file, overrides, fitted)
+
+    @property
+    def format(self) -> int:
+        found = self._format_file.read_text("ascii", "replace").strip() if self.exists else str(FORMAT_VERSION)
+        if not found.isdigit() or int(found) < 1:
+            raise InputError(f"{self._format_file} is damaged: {_RESTORE_FORMAT}")
+        return int(found)
+
+    def mark_format(self) -> None:
+        """Say that the home may hold what only this format has, so that an older release leaves it alone."""
+        if not self.exists or self.format < FORMAT_VERSION:
+            write_text(self._format_file, f"{FORMAT_VERSION}\n")
 
     def lock(self, name: str) -> FileLock:
         """A lock among processes, which the system frees when its holder dies."""
@@ -131,12 +158,9 @@ class Home:
         return self.root / "format_version"
 
     def _refuse_other_formats(self) -> None:
-        found = self._format_file.read_text("ascii", "replace").strip() if self.exists else str(FORMAT_VERSION)
-        if not found.isdigit() or int(found) < 1:
-            raise InputError(f"{self._format_file} is damaged: {_RESTORE_FORMAT}")
-        if int(found) != FORMAT_VERSION:
+        if self.format > FORMAT_VERSION:
             raise InputError(
-                f"{self._format_file} says store format {found}, and this release reads format {FORMAT_VERSION}: "
+                f"{self._format_file} says store format {self.format}, and this release reads up to {FORMAT_VERSION}: "
                 "upgrade ua-statute-platform"
             )
 

@@ -113,6 +113,13 @@ class Table:
             self.schema.insert(0, _described_only(column(by.column, by.type, "The partition"))) if by else self.schema
         )
 
+    def completed(self, rows: pa.Table) -> pa.Table:
+        """The rows with nulls in the columns that were added after an earlier release wrote them."""
+        for field in self.schema:
+            if field.nullable and field.name not in rows.column_names:
+                rows = rows.append_column(field, pa.nulls(len(rows), field.type))
+        return rows
+
     def with_key(self, rows: pa.Table, key: Key) -> pa.Table:
         """One partition's rows in the shape of `whole_schema`."""
         if self.partitioning is None:

@@ -22,10 +22,13 @@ Several = Annotated[tuple[Item, ...], BeforeValidator(_split_commas)]
 class SettingsGroup(BaseModel):
     """Settings that are read together. An asset is given one group, and is rebuilt when a value in it changes."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True, defer_build=True)
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", use_attribute_docstrings=True, defer_build=True, coerce_numbers_to_str=True
+    )
 
 
 COURT_TIMEZONE = "Europe/Kyiv"
+EARLIEST_YEAR = 1800
 
 
 def running_year() -> int:
@@ -33,8 +36,8 @@ def running_year() -> int:
 
 
 class YearSettings(SettingsGroup):
-    first_year: int = Field(2007, ge=1800, le=running_year())
-    """The first year that gets a partition. Earlier decisions are kept and counted."""
+    first_year: int = Field(2007, ge=EARLIEST_YEAR, le=running_year())
+    """The first year that gets a partition; for another country's data, its first. Earlier decisions are kept."""
 
     @property
     def years(self) -> range:

@@ -43,7 +43,7 @@ class Store:
     def read(self, table: Table, key: Key = None, columns: Sequence[str] | None = None) -> pa.Table:
         """One partition; empty if it is not published."""
         names = list(columns or table.schema.names)
-        parts = [pq.ParquetFile(file).read(names) for file in self.files(table, key)]
+        parts = [table.completed(pq.ParquetFile(file).read(names)).select(names) for file in self.files(table, key)]
         return pa.concat_tables(parts) if parts else table.schema.empty_table().select(names)
 
     def read_all(self, table: Table, keys: Sequence[Key] | None = None) -> pa.Table:

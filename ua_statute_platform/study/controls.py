@@ -1,6 +1,7 @@
-"""The controls: the decay curve recomputed with one other explanation removed at a time."""
+"""The decay curve with rival explanations taken away: one at a time, and all at once."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,86 +13,124 @@ from ..evaluation.protocols import STRICT
 from ..evaluation.running import run_protocol, why_not_evaluated
 from ..graph.graph import Graph
 from ..progress import progress
-from . import thinning
+from ..store.receipts import Summary
+from .like_for_like import (
+    Step,
+    least_recall,
+    like_for_like_steps,
+    with_equal_lengths,
+    with_lengths_cut,
+    without_near_duplicates,
+)
+from .pool import Pool, sample_for_pool
 from .settings import StudySettings
-from .tables import DECAY_CONTROLS
-from .years import Year, evaluable_years, ordinary_years
+from .tables import DECAY_CONTROLS, LIKE_FOR_LIKE
+from .years import Year, evaluable_years
+
+Row = dict[str, Any]
 
 RAW = "raw"
 GAIN = "gain_over_popularity"
-CONTROLS = (RAW, "equal_decisions", "equal_citations", "equal_recall", "distinct_sets", GAIN)
 POPULARITY = "degree"
-LENGTH_TOLERANCE = 0.02
-MOST_PARTS = 10
 
 
-class ControlTargets:
-    """The volume, length and recall to which every year is thinned: the least that any ordinary year has."""
-
-    def __init__(self, years: Sequence[Year]) -> None:
-        standard = ordinary_years(years)
-        self.smallest = min(standard, key=lambda year: year.decisions)
-        self.sizes = thinning.shortest_sizes([year.sizes for year in standard])
-        self.citations = float(np.sum(1 - self.sizes))
-        self.recall = min((year.recall for year in standard if year.recall), default=None)
-
-    def under_each_control(self, year: Year) -> Iterator[tuple[str, list[Graph], StudySettings]]:
-        """The year under each control. A year that is already below a level has no point on that curve."""
-        graph, rng, settings = year.graph(), np.random.default_rng(year.year), year.sampled
-        yield RAW, [graph], settings
-        # One small sample would make a noisy curve, so several are evaluated apart and their predictions pooled.
-        parts = min(-(-settings.study_sample // self.smallest.decisions), MOST_PARTS)
-        yield "equal_decisions", thinning.equal_parts(graph, self.smallest.decisions, parts), self.smallest.sampled
-        shortened = thinning.shortened(graph, self.sizes, rng)
-        if shortened.sizes.mean() >= (1 - LENGTH_TOLERANCE) * self.citations:
-            yield "equal_citations", [shortened], settings
-        if year.recall and self.recall and year.recall >= self.recall:
-            yield "equal_recall", [thinning.with_recall(graph, self.recall / year.recall, rng)], settings
-        yield "distinct_sets", [thinning.distinct_sets(graph)], settings
+@dataclass(frozen=True)
+class Controlled:
+    one_at_a_time: pa.Table
+    """As `decay_controls`."""
+    all_at_once: pa.Table
+    """As `like_for_like`."""
+    levels: Summary
 
 
-def control_curves(years: Sequence[Year], levels: ControlTargets) -> pa.Table:
-    """Rows of `decay_controls`."""
-    rows = []
-    with progress("Scoring the controls", len(evaluable_years(years))) as advance:
-        for year in evaluable_years(years):
-            for control, parts, settings in levels.under_each_control(year):
-                rows += [{"year": year.year, **point} for point in _points(control, parts, settings)]
+def control_curves(periods: Sequence[Year]) -> Controlled | None:
+    """Every control's curve; None if no period can be split into folds."""
+    periods, samples = evaluable_years(periods), []
+    raw: list[Row] = []
+    with progress("Scoring the raw curve", len(periods)) as advance:
+        for period in periods:
+            graph = period.graph()
+            raw += _points(period, [graph], period.sampled, with_gain=True)
+            samples.append(sample_for_pool(graph, period.settings))
             advance(1)
-    rows.sort(key=lambda row: (CONTROLS.index(row["control"]), row["ranker"]))
-    return pa.Table.from_pylist(rows, DECAY_CONTROLS.schema)
+    if not raw:
+        return None
+    gains, raw = ([row for row in raw if row["is_gain"] == wanted] for wanted in (True, False))
+    pool = Pool.of(periods, samples)
+    ordinary = {period.year: bool(each) for period, each in zip(periods, pool.ordinary, strict=True)}
+
+    curves, stepped = {RAW: raw}, [row | {"step": RAW} for row in raw]
+    steps = {step.name: step for step in like_for_like_steps(pool)}
+    for before, step in zip([RAW, *steps], steps.values(), strict=False):
+        curves[step.name] = curves[before] if step.idle else _curve(step)
+        stepped += [row | {"step": step.name, "idle": step.idle} for row in curves[step.name]]
+    if not steps["length"].idle:
+        cut = with_lengths_cut(steps["kind_of_case"])
+        stepped += [row | {"step": cut.name} for row in _curve(cut)]
+
+    volume, recall = steps["volume"], least_recall(pool)
+    single = [(RAW, raw, None), ("equal_decisions", curves["volume"], volume.idle)]
+    single += [("equal_recall", curves["extraction"], steps["extraction"].idle)] if recall else []
+    for step in (with_equal_lengths(volume), without_near_duplicates(volume)):
+        single.append((step.name, curves["volume"] if step.idle else _curve(step), step.idle))
+    single.append((GAIN, gains, None))
+    controlled = [row | {"control": name, "idle": idle} for name, curve, idle in single for row in curve]
+    return Controlled(
+        pa.Table.from_pylist(controlled, DECAY_CONTROLS.schema),
+        pa.Table.from_pylist([row | {"ordinary": ordinary[row["year"]]} for row in stepped], LIKE_FOR_LIKE.schema),
+        {"equal_decisions/level": volume.matching.size, **({"equal_recall/level": recall} if recall else {})}
+        | _match_summary(steps["length"]),
+    )
 
 
-def _points(control: str, parts: Sequence[Graph], settings: StudySettings) -> Iterator[dict[str, Any]]:
-    snapshots = [STRICT.snapshot(part, settings) for part in parts]
+def _curve(step: Step) -> list[Row]:
+    pool = step.pool
+    rows: list[Row] = []
+    settings = pool.settings_for(step.matching.size)
+    with progress(f"Scoring the control {step.name}", len(pool.periods)) as advance:
+        for place, period in enumerate(pool.periods):
+            rows += _points(period, step.draws(place), settings)
+            advance(1)
+    return rows
+
+
+def _match_summary(last: Step) -> Summary:
+    pool, matching = last.pool, last.matching
+    usable = sum(period.usable for period, ordinary in zip(pool.periods, pool.ordinary, strict=True) if ordinary)
+    covered = matching.quotas[matching.strata[pool.ordinary[pool.period]]] > 0
+    return {
+        "strata": int(np.count_nonzero(matching.quotas)),
+        "matched_decisions": matching.size,
+        "matched_share": matching.size * int(pool.ordinary.sum()) / usable,
+        "covered_share": float(covered.sum() / max(len(covered), 1)),
+    }
+
+
+def _points(period: Year, draws: Sequence[Graph], settings: StudySettings, with_gain: bool = False) -> Iterator[Row]:
+    """A row for each ranker, from the predictions of all the draws; none if they are too small."""
+    snapshots = [STRICT.snapshot(draw, settings) for draw in draws]
     snapshots = [snapshot for snapshot in snapshots if not why_not_evaluated(snapshot, STRICT, settings)]
     if not snapshots:
         return
-    rankers = [*settings.study_rankers, POPULARITY] if control == RAW else settings.study_rankers
+    rankers = [*settings.study_rankers, POPULARITY] if with_gain else settings.study_rankers
     runs = [run_protocol(snapshot, STRICT, rankers, settings) for snapshot in snapshots]
     reciprocal = {name: np.concatenate([run[name].ranks.reciprocal() for run in runs]) for name in rankers}
     scored = [run[rankers[0]].scored for run in runs]
     cases = np.concatenate([np.repeat(decisions.cases, decisions.sizes) for decisions in scored])
+    facts = {
+        "year": period.year,
+        "last_year": period.last_year,
+        "decisions": len(draws[0]),
+        "citations": np.mean([draw.sizes.mean() for draw in draws]),
+        "articles": round(np.mean([len(snapshot.articles) for snapshot in snapshots])),
+        "predictions": len(cases),
+    }
     for ranker in settings.study_rankers:
-        estimates = {control: estimate_mean(reciprocal[ranker], cases)}
-        if (
-            control == RAW
-            and ranker != POPULARITY
-            and (gain := _gain(reciprocal[ranker], reciprocal[POPULARITY], cases))
-        ):
-            estimates[GAIN] = gain
-        for name, (value, low, high) in estimates.items():
-            yield {
-                "control": name,
-                "ranker": ranker,
-                "value": value,
-                "ci_low": low,
-                "ci_high": high,
-                "decisions": len(parts[0]),
-                "citations": np.mean([part.sizes.mean() for part in parts]),
-                "articles": round(np.mean([len(snapshot.articles) for snapshot in snapshots])),
-                "predictions": len(cases),
-            }
+        estimates = [estimate_mean(reciprocal[ranker], cases)]
+        if with_gain and ranker != POPULARITY and (gain := _gain(reciprocal[ranker], reciprocal[POPULARITY], cases)):
+            estimates.append(gain)
+        for is_gain, (value, low, high) in enumerate(estimates):
+            yield facts | {"ranker": ranker, "value": value, "ci_low": low, "ci_high": high, "is_gain": is_gain}
 
 
 def _gain(own: NDArray[np.float64], popularity: NDArray[np.float64], cases: NDArray[np.uint64]) -> Estimate | None:

@@ -6,7 +6,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from ..evaluation.metrics import metric_table, prediction_units, standard_breakdowns
+from ..evaluation.breakdowns import frequency_bins, standard_breakdowns
+from ..evaluation.metrics import metric_table, prediction_units
 from ..evaluation.protocols import PAPER_FIXED, STRICT, Protocol
 from ..evaluation.running import run_protocol, why_not_evaluated
 from ..graph.articles import Article
@@ -14,7 +15,7 @@ from ..graph.graph import Graph
 from ..graph.snapshot import vocabulary
 from ..progress import progress
 from .settings import FixedSetSettings
-from .years import Year, evaluable_years, ordinary_years, periods
+from .years import Year, between_reforms, evaluable_years, ordinary_years, years_to_compare
 
 STRICT_FIXED = "strict-fixed"
 
@@ -33,11 +34,13 @@ class FixedResults:
     coverage: list[dict[str, Any]] = field(default_factory=list)
     notes: dict[str, str] = field(default_factory=dict)
     """Why a set has no results."""
+    years: Sequence[int] = ()
+    """Those in which the articles of `paper-fixed` and `strict-fixed` are frequent."""
 
 
 def evaluate_fixed_sets(years: Sequence[Year], settings: FixedSetSettings) -> FixedResults:
     results = FixedResults()
-    sets = list(_fixed_sets(years, settings, results.notes))
+    sets = list(_fixed_sets(years, settings, results))
     with progress("Scoring fixed article sets", len(evaluable_years(years))) as advance:
         for year in evaluable_years(years):
             graph = year.graph()
@@ -52,17 +55,21 @@ def evaluate_fixed_sets(years: Sequence[Year], settings: FixedSetSettings) -> Fi
     return results
 
 
-def _fixed_sets(years: Sequence[Year], settings: FixedSetSettings, notes: dict[str, str]) -> Iterator[FixedSet]:
-    references = [year for year in evaluable_years(years) if year.year in settings.fixed_years]
-    lacking = sorted(set(settings.fixed_years).difference(year.year for year in references))
+def _fixed_sets(years: Sequence[Year], settings: FixedSetSettings, results: FixedResults) -> Iterator[FixedSet]:
+    standard = ordinary_years(years)
+    wanted = settings.fixed_years or years_to_compare(standard)
+    references = [year for year in evaluable_years(years) if year.year in wanted]
+    lacking = sorted(set(wanted).difference(year.year for year in references))
+    results.years = sorted(wanted)
     for name, protocol in ((PAPER_FIXED.name, PAPER_FIXED), (STRICT_FIXED, STRICT)):
         if lacking:
-            notes[name] = f"too few decisions in {' and '.join(map(str, lacking))}: set fixed_years to years with data"
+            results.notes[name] = (
+                f"too few decisions in {' and '.join(map(str, lacking))}: set fixed_years to years with data"
+            )
         else:
             yield FixedSet(name, protocol, _frequent_in_all(references, protocol), years)
 
-    standard = ordinary_years(years)
-    for period in periods(evaluable_years(years)):
+    for period in between_reforms(evaluable_years(years)):
         inside = [year for year in period if year in standard]
         if len(inside) > 1:
             name = f"{STRICT_FIXED}-{period[0].year}-{period[-1].year}"
@@ -92,8 +99,9 @@ def _evaluate(fixed: FixedSet, year: Year, graph: Graph, rankers: Sequence[str],
     if why_not_evaluated(snapshot, fixed.protocol, settings):
         return
     by_ranker = run_protocol(snapshot, fixed.protocol, rankers if headline else settings.study_rankers, settings)
+    bins = frequency_bins(snapshot, fixed.protocol, settings, year.sampling_rate)
     groups = {
-        scored: (prediction_units(scored), standard_breakdowns(scored, snapshot.degrees / year.sampling_rate))
+        scored: (prediction_units(scored), standard_breakdowns(scored, bins))
         for scored in {result.scored for result in by_ranker.values()}
     }
     for ranker, result in by_ranker.items():

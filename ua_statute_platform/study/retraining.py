@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from .series import FEWEST_YEARS
 from .tables import MODEL_AGEING, STALENESS_CLIFFS
-from .years import Year, evaluable_years, ordinary_years, periods
+from .years import Year, between_reforms, evaluable_years, ordinary_years
 
 CLIFF_REACH = 5
 
@@ -33,7 +33,9 @@ def model_ageing(matrix: pa.Table, years: Sequence[Year]) -> pa.Table:
 
     The first year after a reform is not scored, since its yardstick is itself out of date.
     """
-    period = {year.year: place for place, listed in enumerate(periods(evaluable_years(years))) for year in listed}
+    period = {
+        year.year: place for place, listed in enumerate(between_reforms(evaluable_years(years))) for year in listed
+    }
     cells = _between(matrix, [year.year for year in ordinary_years(years)])
     cells = cells.query("identity == 'edition' and train_year < year")
     cells = cells.assign(
@@ -55,7 +57,7 @@ def retraining_advice(ageing: pa.Table, windows: pa.Table, years: Sequence[Year]
         str(ranker): " ".join(
             [
                 _how_often(curve[~curve["across_reform"]], loss),
-                *_after_a_reform(curve[curve["across_reform"]], loss),
+                *_after_a_reform(curve, loss),
                 *_on_which_years(trainings[trainings["ranker"] == ranker]),
             ]
         )
@@ -90,11 +92,13 @@ def _how_often(curve: pd.DataFrame, loss: float) -> str:
 
 
 def _after_a_reform(curve: pd.DataFrame, loss: float) -> list[str]:
-    if curve.empty:
+    """Models from before a renumbering are also older than most, so they are set against models of the same age."""
+    kept = curve.pivot(index="age", columns="across_reform", values="kept").reindex(columns=[False, True]).dropna()
+    if kept.empty:
         return []
-    kept = (curve["kept"] * curve["years"]).sum() / curve["years"].sum()
-    advice = "Retrain at once after a renumbering" if kept < 1 - loss else "Renumberings cost little"
-    return [f"{advice}: models from before one keep {kept:.0%}."]
+    age, (within, across) = kept.index[0], kept.iloc[0]
+    advice = "Retrain at once after a renumbering" if across < (1 - loss) * within else "Renumberings cost little"
+    return [f"{advice}: a model {age} years old keeps {across:.0%} across one, and {within:.0%} otherwise."]
 
 
 def _on_which_years(trainings: pd.DataFrame) -> list[str]:

@@ -1,10 +1,10 @@
-"""The experiments across the stored years, written as tables. Each holds one year's citations in memory at a time."""
+"""The experiments across the stored years, written as tables."""
 
 from functools import partial
 
 import pyarrow as pa
 
-from ..evaluation.tables import EVALUATION_METRICS
+from ..evaluation.tables import EVALUATION_METRICS, TEXT_METRICS
 from ..extraction.tables import CITATIONS
 from ..graph.storage import read_graph
 from ..graph.tables import SNAPSHOT
@@ -14,21 +14,30 @@ from ..store.receipts import Summary
 from ..store.settings import running_year
 from ..store.store import Store
 from . import tables
-from .controls import ControlTargets, control_curves
+from .comparisons import compare_rankers
+from .controls import control_curves
 from .fixed_sets import evaluate_fixed_sets
 from .retraining import model_ageing, retraining_advice, staleness_cliffs
-from .settings import FixedSetSettings, StalenessSettings, StudySettings, TrendSettings
+from .settings import (
+    ControlSettings,
+    FixedSetSettings,
+    StalenessSettings,
+    StudySettings,
+    TrendSettings,
+    VerdictSettings,
+)
 from .staleness import measure_staleness
-from .trends import compare_rankers, curve_trends, decay_survival
+from .trends import curve_points, curve_trends, decay_survival, reform_steps
+from .verdicts import decay_verdicts
 from .year_flags import flagged_years
-from .years import Year, evaluable_years
+from .years import Year, between_reforms, evaluable_years, pooled_into_periods
 
-TOO_FEW_YEARS: Summary = {"note": "fewer than two years have enough decisions to be evaluated"}
+TOO_FEW_YEARS: Summary = {"note": "fewer than two years have enough decisions and articles to be evaluated"}
 TOO_FEW_CASES: Summary = {"note": "no year has enough cases to be split into folds"}
 
 
 def write_fixed_metrics(build: Build, settings: FixedSetSettings) -> Summary:
-    if not (years := _stored_years(build.store, settings)):
+    if len(evaluable_years(years := _stored_years(build.store, settings))) < 2:
         return TOO_FEW_YEARS
     results = evaluate_fixed_sets(years, settings)
     build.write(tables.FIXED_COVERAGE, pa.Table.from_pylist(results.coverage, tables.FIXED_COVERAGE.schema))
@@ -37,13 +46,14 @@ def write_fixed_metrics(build: Build, settings: FixedSetSettings) -> Summary:
     build.write(tables.FIXED_METRICS, results.metrics)
     least = {row["protocol"]: row["coverage"] for row in sorted(results.coverage, key=lambda row: -row["coverage"])}
     return {
+        "fixed_years": results.years,
         **{f"{protocol}/least_coverage": coverage for protocol, coverage in sorted(least.items())},
         **{f"{protocol}/note": note for protocol, note in results.notes.items()},
     }
 
 
 def write_staleness(build: Build, settings: StalenessSettings) -> Summary:
-    if not (years := _stored_years(build.store, settings)):
+    if len(evaluable_years(years := _stored_years(build.store, settings))) < 2:
         return TOO_FEW_YEARS
     measured = measure_staleness(years, settings, build.store.home.scratch)
     if not measured.matrix.num_rows:
@@ -60,37 +70,52 @@ def write_staleness(build: Build, settings: StalenessSettings) -> Summary:
     }
 
 
-def write_controls(build: Build, settings: StudySettings) -> Summary:
-    if not (years := _stored_years(build.store, settings)):
+def write_controls(build: Build, settings: ControlSettings) -> Summary:
+    periods = pooled_into_periods(years := _stored_years(build.store, settings), settings.period_years)
+    if len(evaluable_years(periods)) < 2:
         return TOO_FEW_YEARS
-    levels = ControlTargets(years)
-    if not build.write(tables.DECAY_CONTROLS, control_curves(years, levels)):
+    if (controlled := control_curves(periods)) is None:
         return TOO_FEW_CASES
-    unknown = {"equal_recall/note": "edge lists do not say how well their citations were extracted"}
+    build.write(tables.DECAY_CONTROLS, controlled.one_at_a_time)
+    build.write(tables.LIKE_FOR_LIKE, controlled.all_at_once)
     return {
         "sample": settings.study_sample,
-        "equal_decisions/level": levels.smallest.decisions,
-        "equal_citations/level": levels.citations,
-        **({"equal_recall/level": levels.recall} if levels.recall else unknown),
+        "period_years": max(period.last_year - period.year + 1 for period in periods),
+        "reform_years": [stretch[0].year for stretch in between_reforms(evaluable_years(years))[1:]],
+        **controlled.levels,
     }
 
 
-def write_trends(build: Build, settings: TrendSettings) -> Summary:
+def write_trends(build: Build, settings: VerdictSettings) -> Summary:
     store, apart = build.store, _excluded_years(build.store)
+    controls, steps = store.read(tables.DECAY_CONTROLS), store.read(tables.LIKE_FOR_LIKE)
+    controlled = store.summary(tables.DECAY_CONTROLS.name)
+    verdicts, parts = decay_verdicts(steps, settings.study_rankers, controlled)
+    build.write(tables.DECAY_VERDICT, verdicts)
+    build.write(tables.DECAY_PARTS, parts)
     metrics = pa.concat_tables([store.read_all(EVALUATION_METRICS), store.read(tables.FIXED_METRICS)])
-    if len(years := set(metrics["year"].to_pylist())) < 2:
+    points = curve_points(metrics, controls, steps)
+    if len(years := set(points["year"])) < 2:
         return TOO_FEW_YEARS
-    controls = store.read(tables.DECAY_CONTROLS)
-    survival = decay_survival(controls, apart)
-    build.write(tables.DECAY_TRENDS, curve_trends(metrics, controls, apart, settings.change_years))
-    build.write(tables.DECAY_SURVIVAL, survival)
+    reforms = {*controlled.get("reform_years", ()), *settings.reform_years}
+    build.write(tables.DECAY_TRENDS, curve_trends(points, apart, settings.change_years))
+    build.write(tables.DECAY_STEPS, reform_steps(points, apart, reforms))
+    build.write(tables.DECAY_SURVIVAL, decay_survival(controls, apart))
     build.write(tables.RANKER_COMPARISONS, compare_rankers(metrics, apart))
-    verdicts = (row for row in survival.to_pylist() if not row["with_flagged"])
+    headlines = ("verdict", "raw_change", "adjusted_change")
     return {
         "years": len(years),
         "flagged_years": ", ".join(map(str, sorted(years & apart))),
-        **{f"{row['ranker']}/{row['control']}": row["verdict"] for row in verdicts},
+        **{f"{row['ranker']}/{name}": row[name] for row in verdicts.to_pylist() for name in headlines if row[name]},
     }
+
+
+def write_text_trends(build: Build, settings: TrendSettings) -> Summary:
+    points = curve_points(build.store.read_all(TEXT_METRICS))
+    trends = curve_trends(points, _excluded_years(build.store), settings.change_years)
+    if not build.write(tables.TEXT_TRENDS, trends):
+        return {"note": "fewer than two years have results of a text ranker"}
+    return {"years": points["year"].nunique()}
 
 
 def _excluded_years(store: Store) -> set[int]:
@@ -99,7 +124,7 @@ def _excluded_years(store: Store) -> set[int]:
 
 
 def _stored_years(store: Store, settings: StudySettings) -> list[Year]:
-    """The years with citations; none unless at least two can be evaluated."""
+    """The years with citations."""
     apart, years = _excluded_years(store), []
     for year in store.years(SNAPSHOT):
         if store.summary(SNAPSHOT.name, year)["citing_decisions"]:
@@ -115,4 +140,4 @@ def _stored_years(store: Store, settings: StudySettings) -> list[Year]:
                     flagged=year in apart,
                 )
             )
-    return years if len(evaluable_years(years)) > 1 else []
+    return years

@@ -1,59 +1,64 @@
-"""Statistics of one short yearly series: its trend, and the years in which its level changes."""
+"""Statistics of one short yearly series: its trend, its steps at known years, and where its level changes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from ruptures import KernelCPD
+from scipy.optimize import brentq
+from scipy.special import softmax, stdtr, stdtrit
 
 Floats = NDArray[np.float64]
 
 LEVEL = 0.05
 FEWEST_YEARS = 5
-SIMULATED_SERIES = 40_000
-LIKE_SERIES = 4_000
-STRONGEST_CORRELATION = 0.95
+FEWEST_BESIDE_A_STEP = 3
+CORRELATIONS = {0.25: 0.62, 0.55: 0.04, 0.9: 0.34}
+"""Lag-one correlations of the scatter, with their prior weights, which were chosen for the test's size and power."""
 
 
 @dataclass(frozen=True)
-class Trend:
-    tau: float
+class Change:
+    """A change of a positive series in natural logarithms, with its 95% interval and two-sided p-value."""
+
+    log: float
+    log_low: float
+    log_high: float
     p_value: float
-    slope: float
-    """Sen's slope, a year."""
-    slope_low: float
-    slope_high: float
-    """The slopes that the test does not reject. Infinite where the years are too few to reject any."""
-    start: float
-    """The value of Sen's line in the first year."""
+
+    @property
+    def shares(self) -> tuple[float, float, float]:
+        """The change and its interval as shares of the level before it. None is below -1."""
+        value, low, high = np.expm1(np.minimum([self.log, self.log_low, self.log_high], 100)).tolist()
+        return value, low, high
 
 
-def find_trend(years: ArrayLike, values: ArrayLike) -> Trend:
-    """Mann-Kendall's test, corrected for autocorrelation, and Sen's slope. The years ascend, and may have gaps.
+def find_trend(years: ArrayLike, values: ArrayLike) -> Change:
+    """The change from the first year to the last along a line through the logarithms. Years ascend, and may have gaps.
 
-    Twenty values say little about their own autocorrelation, so a correction that trusts the estimate finds too many
-    trends. Kendall's tau is instead compared with that of simulated trendless AR(1) series, of all strengths, whose
-    residuals look as correlated as these do.
+    Twenty values say little about their own autocorrelation, so a test that trusts one estimate of it finds too many
+    trends. The line is instead fitted by generalised least squares under each of `CORRELATIONS`, and the fits' t
+    distributions are mixed by how well each explains the scatter.
     """
-    elapsed = np.asarray(years) - np.min(years)
-    series = np.asarray(values, float)
-    earlier, later = np.triu_indices(len(series), 1)
-    slopes = (series[later] - series[earlier]) / (elapsed[later] - elapsed[earlier])
-    tau, slope = float(np.sign(slopes).mean()), float(np.median(slopes))
+    return _regress(tuple(np.asarray(years, float)), (), np.log(np.asarray(values, float)))[0]
 
-    correlations, taus = _trendless(len(series))
-    middle = np.searchsorted(correlations, _residual_correlation(elapsed, series[:, None])[0])
-    first = np.clip(middle - LIKE_SERIES // 2, 0, SIMULATED_SERIES - LIKE_SERIES)
-    like = np.sort(taus[first : first + LIKE_SERIES])
-    p_value = (1 + np.count_nonzero(like >= abs(tau) - 1e-9)) / (1 + LIKE_SERIES)
 
-    # Taking a line away leaves the residuals as they are, so the test can be inverted on the pairwise slopes.
-    critical = like[-int(LEVEL * LIKE_SERIES)]
-    outside = round(len(slopes) * (1 - critical) / 2)
-    bounds = np.concatenate([[-np.inf], np.sort(slopes), [np.inf]])
-    start = float(np.median(series - slope * elapsed))
-    return Trend(tau, float(p_value), slope, float(bounds[outside]), float(bounds[-1 - outside]), start)
+def find_steps(years: ArrayLike, values: ArrayLike, reforms: Sequence[int]) -> dict[int, Change]:
+    """The jump at each reform's first year, beyond one line through all years. Tested as the trend is.
+
+    A reform with too few years on a side is left out.
+    """
+    times = np.asarray(years, float)
+    tested: list[int] = []
+    for reform in sorted(reforms):
+        before = np.count_nonzero((times < reform) & (times >= max(tested, default=0)))
+        if min(before, np.count_nonzero(times >= reform)) >= FEWEST_BESIDE_A_STEP:
+            tested.append(reform)
+    if not tested:
+        return {}
+    return dict(zip(tested, _regress(tuple(times), tuple(tested), np.log(np.asarray(values, float)))[1:], strict=True))
 
 
 def change_points(years: ArrayLike, values: ArrayLike) -> list[int]:
@@ -67,35 +72,42 @@ def change_points(years: ArrayLike, values: ArrayLike) -> list[int]:
     return [int(np.asarray(years)[end]) for end in ends[:-1]]
 
 
-def autoregressive(correlations: Floats, years: int, rng: np.random.Generator) -> Floats:
-    """A trendless series of unit variance for each lag-one correlation, as the columns of the result."""
-    series = rng.standard_normal((years, len(correlations)))
-    for year in range(1, years):
-        series[year] = correlations * series[year - 1] + np.sqrt(1 - correlations**2) * series[year]
-    return series
+def _regress(years: tuple[float, ...], steps: tuple[int, ...], logs: Floats) -> list[Change]:
+    """The line's change, and then each step's."""
+    estimators, residual_makers, variances, log_priors = _design(years, steps)
+    logs = logs - logs[0]
+    freedom = len(years) - len(steps) - 2
+    squares = np.maximum(((residual_makers @ logs) ** 2).sum(1), 1e-24)
+    weights = softmax(log_priors - freedom / 2 * np.log(squares))
+    errors = np.sqrt(variances * squares[:, None] / freedom)
+    return [_mixed(*each, weights, freedom) for each in zip((estimators @ logs).T[1:], errors.T[1:], strict=True)]
 
 
-@cache
-def _trendless(years: int) -> tuple[Floats, Floats]:
-    """The residual correlation, ascending, and the size of tau in simulated series of this length."""
-    series, rises = _simulated(1 << years.bit_length())
-    taus = np.abs(4 * rises[years - 1] / (years * (years - 1)) - 1)
-    correlations = _residual_correlation(np.arange(years), series[:years])
-    order = np.argsort(correlations)
-    return correlations[order], taus[order]
+@lru_cache(maxsize=256)
+def _design(years: tuple[float, ...], steps: tuple[int, ...]) -> tuple[Floats, Floats, Floats, Floats]:
+    """All that the fits owe to the years alone, a layer for each correlation."""
+    times = np.array(years)
+    regressors = np.column_stack(
+        [np.ones(len(times)), (times - times[0]) / np.ptp(times), *(times >= step for step in steps)]
+    )
+    lags = np.abs(times[:, None] - times) / np.median(np.diff(times))
+    roots = np.linalg.cholesky(np.array(list(CORRELATIONS))[:, None, None] ** lags)
+    whiteners = np.linalg.inv(roots)
+    whitened = whiteners @ regressors
+    covariances = np.linalg.inv(whitened.mT @ whitened)
+    estimators = covariances @ whitened.mT @ whiteners
+    log_priors = np.log(list(CORRELATIONS.values())) + np.linalg.slogdet(covariances)[1] / 2
+    log_priors -= np.linalg.slogdet(roots)[1]
+    return estimators, whiteners - whitened @ estimators, np.diagonal(covariances, 0, 1, 2), log_priors
 
 
-@cache
-def _simulated(years: int) -> tuple[Floats, NDArray[np.int64]]:
-    """Trendless series, and how many pairs of years rise up to each year. Shorter series are their beginnings."""
-    rng = np.random.default_rng(0)
-    strengths = np.tanh(rng.uniform(0, np.arctanh(STRONGEST_CORRELATION), SIMULATED_SERIES))
-    series = autoregressive(strengths, years, rng)
-    return series, np.cumsum([(series[year] > series[:year]).sum(0) for year in range(years)], axis=0)
+def _mixed(estimates: Floats, errors: Floats, weights: Floats, freedom: int) -> Change:
+    def below(value: float) -> float:
+        return float(weights @ stdtr(freedom, (value - estimates) / errors))
 
+    def quantile(share: float) -> float:
+        reach = 2 * stdtrit(freedom, 1 - LEVEL / 2) * errors
+        return float(brentq(lambda value: below(value) - share, min(estimates - reach), max(estimates + reach)))
 
-def _residual_correlation(elapsed: NDArray[np.int64], series: Floats) -> Floats:
-    """Each column's lag-one correlation about its least-squares line."""
-    time = elapsed - elapsed.mean()
-    residuals = series - series.mean(0) - np.outer(time, time @ series / (time @ time))
-    return np.asarray((residuals[1:] * residuals[:-1]).sum(0) / np.maximum((residuals**2).sum(0), 1e-300))
+    tail = min(below(0), 1 - below(0))
+    return Change(float(weights @ estimates), quantile(LEVEL / 2), quantile(1 - LEVEL / 2), min(max(2 * tail, 0), 1))

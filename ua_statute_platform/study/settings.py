@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field, field_validator
 
-from ..evaluation.settings import EvaluationSettings, ScoringSettings
+from ..evaluation.settings import EvaluationSettings, FixedYearSettings, ScoringSettings
 from ..ranking.catalogue import GRAPH_RANKERS
 from ..store.settings import SettingsGroup, Several
 
@@ -25,8 +25,13 @@ class StudySettings(ScoringSettings):
         return tuple(dict.fromkeys(rankers))
 
 
-class FixedSetSettings(StudySettings, EvaluationSettings):
+class FixedSetSettings(StudySettings, EvaluationSettings, FixedYearSettings):
     """All that `fixed_metrics` reads."""
+
+
+class ControlSettings(StudySettings):
+    period_years: int | None = Field(None, ge=1, le=50)
+    """The controls and the verdict pool this many years into a period. Unset, 1, or more where the years are thin."""
 
 
 class StalenessSettings(StudySettings):
@@ -42,7 +47,10 @@ class StalenessSettings(StudySettings):
 
 class TrendSettings(SettingsGroup):
     change_years: Several[int] = Field((2012, 2024), min_length=2, max_length=2)
-    """A curve's change is taken between these two years; between its ends if it lacks either."""
+    """`decay_trends` also compares these two years of each curve; its ends, if it lacks either."""
+
+    reform_years: Several[int] = ()
+    """The first years after reforms that the editions cited do not show. Curves are tested for a step at each."""
 
     @field_validator("change_years")
     @classmethod
@@ -50,3 +58,7 @@ class TrendSettings(SettingsGroup):
         if years[0] >= years[1]:
             raise ValueError("give the earlier year first")
         return years
+
+
+class VerdictSettings(TrendSettings, StudySettings):
+    """All that `decay_trends` reads."""

@@ -84,13 +84,16 @@ class _SavedCounts:
 def measure_staleness(years: Sequence[Year], settings: StalenessSettings, scratch: Path | None = None) -> Staleness:
     cells: list[Row] = []
     windows: list[Row] = []
-    samples: dict[Identity, list[_Sample]] = {identity: [] for identity in IDENTITIES}
+    has_editions = any(article.edition for year in years for article in year.citations)
+    identities = IDENTITIES if has_editions else IDENTITIES[:1]
+    samples: dict[Identity, list[_Sample]] = {identity: [] for identity in identities}
     with TemporaryDirectory(dir=scratch) as folder:
         saved = _SavedCounts(Path(folder))
         with progress("Counting each year", len(years)) as advance:
             for year in years:
-                for identity in IDENTITIES:
-                    graph = year.graph().with_identity(identity)
+                cited = year.graph()
+                for identity in identities:
+                    graph = cited.with_identity(identity)
                     saved.save(identity, year.year, YearCounts.of(graph, settings.max_cited))
                     if diagonal := _within_year(year, graph):
                         samples[identity].append(diagonal[0])
@@ -108,6 +111,8 @@ def measure_staleness(years: Sequence[Year], settings: StalenessSettings, scratc
                         earlier = [year.year for year in reversed(years) if year.year < sample.year]
                         windows += [*_windows(sample, earlier, saved, settings)]
                     advance(1)
+    if not has_editions:
+        cells = [cell | {"identity": identity} for identity in IDENTITIES for cell in cells]
     matrix = pa.Table.from_pylist(cells, STALENESS.schema)
     return Staleness(
         matrix.sort_by([(name, "ascending") for name in ("identity", "ranker", "train_year", "year")]),

@@ -32,6 +32,23 @@ _CELL = [
     _number("coverage", "The share of hidden articles that training had seen", low=0, high=1),
     _PREDICTIONS,
 ]
+STEPS = ("volume", "extraction", "ranges", "courts", "kind_of_case", "length")
+LEFT = "like_for_like"
+LEAST_CHANGE = 0.1
+"""A significant trend of less is called small."""
+LENGTH_BY_CUTTING = "length_by_cutting"
+_STEPS = ", ".join(f"`{step}`" for step in STEPS)
+_IDLE = column("idle", pa.string(), "Why it had nothing to equalise; null if it had", nullable=True)
+_POINT = [
+    *_bounds("ci"),
+    column("decisions", pa.int64(), "The decisions drawn, before the snapshot's filters"),
+    _number("citations", "How many articles they cite on average"),
+    _ARTICLES,
+    _PREDICTIONS,
+    column("last_year", pa.int32(), "The last year of the period, where thin years are pooled", nullable=True),
+    _IDLE,
+]
+_VERDICTS = "`harder`, `easier`, `small`, `not established` or `too few years`"
 _CONTROLS = "`raw`, `equal_decisions`, `equal_citations`, `equal_recall`, `distinct_sets` or `gain_over_popularity`"
 
 FIXED_METRICS = Table(
@@ -109,13 +126,80 @@ DECAY_CONTROLS = Table(
         RANKER,
         _YEAR,
         _number("value", "MRR; for the gain, (MRR - MRR of `degree`) / (1 - MRR of `degree`)", high=1),
-        *_bounds("ci"),
-        column("decisions", pa.int64(), "The citing decisions left by the control, before the snapshot's filters"),
-        _number("citations", "How many articles they cite on average"),
-        _ARTICLES,
-        _PREDICTIONS,
+        *_POINT,
     ],
     unique=["control", "ranker", "year"],
+)
+
+LIKE_FOR_LIKE = Table(
+    "like_for_like",
+    "MRR under `strict` as one thing after another is held equal. The curve of `length` holds them all.",
+    [
+        column("step", pa.string(), f"`raw`, {_STEPS}, and `{LENGTH_BY_CUTTING}`, which checks the last"),
+        RANKER,
+        _YEAR,
+        _number("value", "MRR", low=0, high=1),
+        *_POINT,
+        column("ordinary", pa.bool_(), "The year sets the standard, and counts in the verdict"),
+    ],
+    written_by="decay_controls",
+    unique=["step", "ranker", "year"],
+)
+
+DECAY_VERDICT = Table(
+    "decay_verdict",
+    "Whether the hidden article got harder to find, with everything held equal. Changes are along the trend line.",
+    [
+        RANKER,
+        _number(
+            "raw_change", "Of the raw curve from the first ordinary year to the last, as a share", nullable=True, low=-1
+        ),
+        _number("adjusted_change", "The same of the like-for-like curve", nullable=True, low=-1),
+        *_bounds("ci"),
+        _number("p_value", "Of the trend in the like-for-like curve", nullable=True, low=0, high=1),
+        column("verdict", pa.string(), _VERDICTS),
+        column("year_from", pa.int32(), "The first ordinary year", nullable=True),
+        column("year_to", pa.int32(), "The last", nullable=True),
+        column("periods", pa.int32(), "How many years, or periods of pooled years, the line goes through"),
+        column("matched_decisions", pa.int64(), "How many decisions of each are drawn", nullable=True),
+        _number(
+            "matched_share", "Their share of the decisions that cite enough articles", nullable=True, low=0, high=1
+        ),
+        _number("covered_share", "The share that is in strata which every period has", nullable=True, low=0, high=1),
+        column("note", pa.string(), "Why there is no test", nullable=True),
+    ],
+    written_by="decay_trends",
+    unique=["ranker"],
+)
+
+DECAY_PARTS = Table(
+    "decay_parts",
+    "The raw change of `decay_verdict`, split into parts that add up to it.",
+    [
+        RANKER,
+        column("part", pa.string(), f"{_STEPS}, and `like_for_like` for what is left"),
+        _number("change", "As a share of the first year's MRR"),
+        *_bounds("ci"),
+        _IDLE,
+    ],
+    written_by="decay_trends",
+    unique=["ranker", "part"],
+)
+
+DECAY_STEPS = Table(
+    "decay_steps",
+    "The jump of each overall MRR curve at each known reform, beyond its trend line, on the unflagged years.",
+    [
+        PROTOCOL,
+        column("control", pa.string(), "As in `decay_trends`"),
+        RANKER,
+        column("year", pa.int32(), "The first year after the reform"),
+        _number("change", "As a share of the level before it", low=-1),
+        *_bounds("ci"),
+        _number("p_value", "With Holm's correction over the curve's reforms", low=0, high=1),
+    ],
+    written_by="decay_trends",
+    unique=["protocol", "control", "ranker", "year"],
 )
 
 DECAY_TRENDS = Table(
@@ -123,7 +207,7 @@ DECAY_TRENDS = Table(
     "The change, trend and change points of each yearly curve. A trend needs five years.",
     [
         PROTOCOL,
-        column("control", pa.string(), f"`none` for a curve of `metrics`, else {_CONTROLS}"),
+        column("control", pa.string(), f"`none` for a curve of `metrics`, `like_for_like`, {_CONTROLS}"),
         RANKER,
         column("group", pa.string(), "`all`, or a breakdown"),
         column("metric", pa.string(), "`mrr`, and for the group `all` also `hit_at_10`"),
@@ -140,16 +224,26 @@ DECAY_TRENDS = Table(
         _number("tau", "Kendall's tau between year and value", nullable=True, low=-1, high=1),
         _number(
             "p_value",
-            "Of the Mann-Kendall test, two-sided and corrected for autocorrelation",
+            "Of the trend in the logarithms, two-sided and allowing for autocorrelation",
             nullable=True,
             low=0,
             high=1,
         ),
-        _number("slope", "Sen's slope, a year", nullable=True),
+        _number("slope", "The trend line's slope at its middle, a year", nullable=True),
         *_bounds("slope"),
         column("change_points", pa.string(), "The years that open a new level, as in `2014, 2017`", nullable=True),
+        _number("trend_change", "The change along the line from the first year to the last, as a share", nullable=True),
+        *_bounds("trend_change"),
+        column("verdict", pa.string(), f"{_VERDICTS}; null for a curve that reaches zero", nullable=True),
     ],
     unique=["protocol", "control", "ranker", "group", "metric", "with_flagged"],
+)
+
+TEXT_TRENDS = Table(
+    "text_trends",
+    "The same for the text rankers' curves. `export decay_trends` gives both.",
+    DECAY_TRENDS.columns,
+    unique=DECAY_TRENDS.unique,
 )
 
 DECAY_SURVIVAL = Table(
@@ -160,12 +254,14 @@ DECAY_SURVIVAL = Table(
         column("control", pa.string(), "As in `decay_controls`"),
         _WITH_FLAGGED,
         _YEARS,
-        _number("raw_change", "The raw curve's relative change along Sen's line, from the first year to the last"),
+        _number("raw_change", "The raw curve's relative change along the trend line, from the first year to the last"),
         _number("change", "The same for the control's curve"),
         *_bounds("change"),
         _number("p_value", "Of the trend in the control's curve", low=0, high=1),
         _number("surviving_share", "`change` over `raw_change`; null if the raw curve has no trend", nullable=True),
-        column("verdict", pa.string(), "`survives`, `explained`, `undecided`, `reversed`, `appears` or `no trend`"),
+        column(
+            "verdict", pa.string(), "`survives`, `explained`, `undecided`, `reversed`, `appears`, `no trend` or `idle`"
+        ),
     ],
     written_by="decay_trends",
 )

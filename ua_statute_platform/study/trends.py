@@ -1,17 +1,17 @@
-"""Trends of the yearly curves, how much of them survives the controls, and paired comparisons of rankers."""
+"""Each yearly curve's trend and its steps at reforms, and how much of the raw trend each single control leaves."""
 
 from collections.abc import Collection, Iterator, Sequence
-from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from scipy.special import stdtr, stdtrit
 
 from ..evaluation.intervals import holm
-from .series import FEWEST_YEARS, LEVEL, Trend, change_points, find_trend
-from .tables import DECAY_SURVIVAL, DECAY_TRENDS, RANKER_COMPARISONS
+from ..evaluation.tables import WHOLE_YEAR
+from .series import FEWEST_YEARS, LEVEL, Change, change_points, find_steps, find_trend
+from .tables import DECAY_STEPS, DECAY_SURVIVAL, DECAY_TRENDS, LEFT, STEPS
+from .verdicts import mid_years, verdict_on
 
 Row = dict[str, Any]
 
@@ -19,12 +19,24 @@ CURVE = ["protocol", "control", "ranker", "group", "metric"]
 Z_95 = 1.959964
 
 
-def curve_trends(metrics: pa.Table, controls: pa.Table, flagged: Collection[int], between: Sequence[int]) -> pa.Table:
-    """Rows of `decay_trends`, from rows of the metrics' shape with a year and from `decay_controls`."""
+def curve_points(metrics: pa.Table, controls: pa.Table | None = None, steps: pa.Table | None = None) -> pd.DataFrame:
+    """The curves to test, from rows of the metrics' shape with a year, `decay_controls` and `like_for_like`."""
     measured = metrics.to_pandas().query("metric == 'mrr' or (metric == 'hit_at_10' and group == 'all')")
-    controlled = controls.to_pandas().assign(protocol="strict", group="all", metric="mrr")
-    points = pd.concat([measured.assign(control="none"), controlled]).sort_values("year").reset_index(drop=True)
-    years, values = points["year"].to_numpy(), points["value"].to_numpy()
+    measured = measured[measured["group"] != WHOLE_YEAR]
+    controlled = [controls.to_pandas()] if controls else []
+    controlled += [steps.to_pandas().query(f"step == '{STEPS[-1]}'").assign(control=LEFT)] if steps else []
+    points = pd.concat(
+        [
+            measured.assign(control="none", last_year=measured["year"]),
+            *(each.assign(protocol="strict", group="all", metric="mrr") for each in controlled),
+        ]
+    )
+    return points.assign(time=mid_years(points)).sort_values("year", kind="stable").reset_index(drop=True)
+
+
+def curve_trends(points: pd.DataFrame, flagged: Collection[int], between: Sequence[int]) -> pa.Table:
+    """Rows of `decay_trends`."""
+    years, times, values = (points[name].to_numpy() for name in ("year", "time", "value"))
     errors = ((points["ci_high"] - points["ci_low"]) / (2 * Z_95)).to_numpy()
     unflagged = ~np.isin(years, list(flagged))
     rows = []
@@ -32,43 +44,37 @@ def curve_trends(metrics: pa.Table, controls: pa.Table, flagged: Collection[int]
         for with_flagged, at in ((True, every), (False, every[unflagged[every]])):
             if len(at) > 1:
                 row = dict(zip(CURVE, names, strict=True)) | {"with_flagged": with_flagged, "years": len(at)}
-                rows.append(row | _change(years[at], values[at], errors[at], between) | _trend(years[at], values[at]))
+                row |= _change(years[at], values[at], errors[at], between)
+                rows.append(row | _trend(years[at], times[at], values[at]))
     return _table(rows, DECAY_TRENDS.schema)
+
+
+def reform_steps(points: pd.DataFrame, flagged: Collection[int], reforms: Collection[int]) -> pa.Table:
+    """Rows of `decay_steps`."""
+    overall = points.query("group == 'all' and metric == 'mrr' and value > 0")
+    rows = []
+    for names, curve in overall[~overall["year"].isin(flagged)].groupby(CURVE[:3]):
+        steps = find_steps(curve["time"], curve["value"], list(reforms))
+        for (year, step), p_value in zip(steps.items(), holm([each.p_value for each in steps.values()]), strict=True):
+            found = dict(zip(("change", "ci_low", "ci_high"), step.shares, strict=True))
+            rows.append(dict(zip(CURVE, names, strict=False)) | found | {"year": year, "p_value": p_value})
+    return _table(rows, DECAY_STEPS.schema)
 
 
 def decay_survival(controls: pa.Table, flagged: Collection[int]) -> pa.Table:
     """Rows of `decay_survival`."""
     rows = []
-    for with_flagged, points in _with_and_without(controls.to_pandas(), flagged):
+    for with_flagged, points in with_and_without(controls.to_pandas(), flagged):
         for ranker, own in points.groupby("ranker"):
-            raw = own[own["control"] == "raw"]
+            raw = own[own["control"] == "raw"][["year", "value"]]
             for control, curve in own[own["control"] != "raw"].groupby("control", sort=False):
                 both = curve.merge(raw, on="year", suffixes=("", "_raw")).sort_values("year")
-                if len(both) >= FEWEST_YEARS and (survival := _survival(both)):
-                    rows.append({"ranker": ranker, "control": control, "with_flagged": with_flagged, **survival})
+                if len(both) >= FEWEST_YEARS and both["value"].min() > 0:
+                    rows.append({"ranker": ranker, "control": control, "with_flagged": with_flagged, **_survival(both)})
     return _table(rows, DECAY_SURVIVAL.schema)
 
 
-def compare_rankers(metrics: pa.Table, flagged: Collection[int]) -> pa.Table:
-    """Rows of `ranker_comparisons`.
-
-    The question is about the mean over these very years. Their sampling errors are independent, and a true difference
-    that moves with the years only widens the interval, so the plain paired test errs on the safe side.
-    """
-    rows = []
-    for with_flagged, points in _with_and_without(
-        metrics.to_pandas().query("group == 'all' and metric == 'mrr'"), flagged
-    ):
-        for protocol, own in points.groupby("protocol"):
-            by_year = own.pivot(index="year", columns="ranker", values="value")
-            pairs = [pair for names in combinations(by_year.columns, 2) if (pair := _paired(by_year[list(names)]))]
-            for pair, p_value in zip(pairs, holm([pair["p_value"] for pair in pairs]), strict=True):
-                pair["p_value"] = p_value
-            rows += [{"protocol": protocol, "with_flagged": with_flagged, **pair} for pair in pairs]
-    return _table(rows, RANKER_COMPARISONS.schema)
-
-
-def _with_and_without(points: pd.DataFrame, flagged: Collection[int]) -> Iterator[tuple[bool, pd.DataFrame]]:
+def with_and_without(points: pd.DataFrame, flagged: Collection[int]) -> Iterator[tuple[bool, pd.DataFrame]]:
     yield True, points
     yield False, points[~points["year"].isin(flagged)]
 
@@ -95,65 +101,52 @@ def _change(years: Any, values: Any, errors: Any, between: Sequence[int]) -> Row
     return row
 
 
-def _trend(years: Any, values: Any) -> Row:
+def _trend(years: Any, times: Any, values: Any) -> Row:
     if len(years) < FEWEST_YEARS:
-        return {}
-    return vars(find_trend(years, values)) | {"change_points": ", ".join(map(str, change_points(years, values)))}
-
-
-def _survival(both: pd.DataFrame) -> Row | None:
-    """The relative change with and without a control, which moves a curve's level as well as its slope."""
-    raw, controlled = (find_trend(both["year"], both[name]) for name in ("value_raw", "value"))
-    if min(raw.start, controlled.start) <= 0:
-        return None
-    span = both["year"].max() - both["year"].min()
-    raw_change = raw.slope * span / raw.start
-    change, low, high = (
-        np.array([controlled.slope, controlled.slope_low, controlled.slope_high]) * span / controlled.start
+        return {"verdict": verdict_on(None)}
+    earlier, later = np.triu_indices(len(values), 1)
+    row = {
+        "tau": np.sign(values[later] - values[earlier]).mean(),
+        "change_points": ", ".join(map(str, change_points(years, values))),
+    }
+    if values.min() <= 0:
+        return row
+    trend = find_trend(times, values)
+    slopes = np.exp(np.log(values).mean()) * np.array([trend.log, trend.log_low, trend.log_high]) / np.ptp(times)
+    return (
+        row
+        | _with_bounds("trend_change", trend.shares)
+        | _with_bounds("slope", slopes)
+        | {"p_value": trend.p_value, "verdict": verdict_on(trend)}
     )
-    return {
+
+
+def _survival(both: pd.DataFrame) -> Row:
+    raw, controlled = (find_trend(mid_years(both), both[name]) for name in ("value_raw", "value"))
+    return _with_bounds("change", controlled.shares) | {
         "years": len(both),
-        "raw_change": raw_change,
-        "change": change,
-        "change_low": low,
-        "change_high": high,
+        "raw_change": raw.shares[0],
         "p_value": controlled.p_value,
-        "surviving_share": change / raw_change if raw.p_value < LEVEL else None,
-        "verdict": _verdict(raw, controlled, could_be_raw=low <= raw_change <= high),
+        "surviving_share": controlled.shares[0] / raw.shares[0] if raw.p_value < LEVEL else None,
+        "verdict": "idle" if both["idle"].notna().all() else _effect(raw, controlled),
     }
 
 
-def _verdict(raw: Trend, controlled: Trend, could_be_raw: bool) -> str:
+def _effect(raw: Change, controlled: Change) -> str:
     """Name what the control did to the trend. One that is merely no longer significant is not thereby explained."""
     if raw.p_value >= LEVEL:
         return "appears" if controlled.p_value < LEVEL else "no trend"
     if controlled.p_value < LEVEL:
-        return "survives" if raw.tau * controlled.tau > 0 else "reversed"
-    return "undecided" if could_be_raw else "explained"
+        return "survives" if raw.log * controlled.log > 0 else "reversed"
+    return "undecided" if controlled.log_low <= raw.log <= controlled.log_high else "explained"
 
 
-def _paired(two: pd.DataFrame) -> Row | None:
-    two = two.dropna()
-    if len(two) < 2:
-        return None
-    ranker, rival = two.mean().sort_values(ascending=False, kind="stable").index
-    differences = (two[ranker] - two[rival]).to_numpy()
-    mean, error = differences.mean(), max(differences.std(ddof=1) / np.sqrt(len(two)), 1e-12)
-    margin = stdtrit(len(two) - 1, 1 - LEVEL / 2) * error
-    return {
-        "ranker": ranker,
-        "rival": rival,
-        "years": len(two),
-        "wins": np.count_nonzero(differences > 0),
-        "difference": mean,
-        "difference_low": mean - margin,
-        "difference_high": mean + margin,
-        "p_value": 2 * stdtr(len(two) - 1, -mean / error),
-    }
+def _with_bounds(name: str, values: Any) -> Row:
+    return dict(zip((name, f"{name}_low", f"{name}_high"), values, strict=True))
 
 
 def _table(rows: Sequence[Row], schema: pa.Schema) -> pa.Table:
-    """The rows as a table, with null for a bound that is infinite or unknown."""
+    """The rows as a table, with null for a bound that is unknown."""
     known = [
         {name: value for name, value in row.items() if not isinstance(value, float) or np.isfinite(value)}
         for row in rows

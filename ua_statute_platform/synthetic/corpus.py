@@ -7,9 +7,13 @@ from ..errors import InputError
 
 FIRST_YEAR = 2006
 MOST_DECISIONS = 10_000_000
+MOST_COURTS = 1000
 ARTICLES = range(100, 3901)
 DIP_VOLUME = 0.2
 """The share of its usual volume that the year of the dip keeps."""
+
+Slope = tuple[float, float]
+"""A value in the first year and in the last."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,18 @@ class Corpus:
     reworded_from: int = 2018
     restyled_from: int | None = None
     """From this year on, all decisions use another stock of neutral sentences."""
+    courts: Slope | None = (12, 12)
+    """How many courts there are in the first year and in the last. With None, no decision has the register's codes."""
+    closing_formulas: bool = False
+    """Each court ends every decision with three articles of its own choice."""
+    mass_cases: Slope = (0, 0)
+    """The share of cases that are written from one of a few templates, with two articles of their own."""
+    spelt_ranges: Slope | None = None
+    """The share of decisions that cite a whole run of procedural articles. The others cite only its first."""
+    lengths: Slope | None = None
+    """The mean citations a decision, each citing its likeliest articles. Unset, about 9, each by a chance of its own."""
+    lengthening: float = 1
+    """How many times as likely the last year's decisions are as the first's to cite any one article."""
 
     def __post_init__(self) -> None:
         if not self.years or self.years.start < FIRST_YEAR:
@@ -58,8 +74,11 @@ class Corpus:
             raise InputError(f"a synthetic corpus has {ARTICLES[0]} to {ARTICLES[-1]} articles, not {self.articles}")
         if not all(0 < self.decisions * factor <= MOST_DECISIONS for factor in (1, self.growth)):
             raise InputError(f"a synthetic year has 1 to {MOST_DECISIONS:,} decisions")
-        if not all(0 <= share <= 1 for share in (self.decay, self.turnover, self.recall_loss)):
-            raise InputError("decay, turnover and recall_loss are shares between 0 and 1")
+        shares = (self.decay, self.turnover, self.recall_loss, *self.mass_cases, *(self.spelt_ranges or ()))
+        if not all(0 <= share <= 1 for share in shares):
+            raise InputError("decay, turnover, recall_loss, mass_cases and spelt_ranges are shares between 0 and 1")
+        if not all(1 <= courts <= MOST_COURTS for courts in self.courts or ()) or self.lengthening <= 0:
+            raise InputError(f"a synthetic corpus has 1 to {MOST_COURTS} courts, and a lengthening above 0")
 
     @classmethod
     def plain(cls, **chosen: Any) -> Self:
@@ -73,12 +92,16 @@ class Corpus:
             growth=1,
             recall_loss=0,
             reworded=0,
+            courts=None,
         )
         return replace(nothing, **chosen)
 
     def elapsed(self, year: int) -> float:
         """How far through the corpus a year lies: from 0 in the first year to 1 in the last."""
         return (year - self.years[0]) / max(self.years[-1] - self.years[0], 1)
+
+    def along(self, slope: Slope, year: int) -> float:
+        return slope[0] + (slope[1] - slope[0]) * self.elapsed(year)
 
     def volume(self, year: int) -> int:
         usual: float = self.decisions * self.growth ** self.elapsed(year)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from .corpus import Corpus
+from .corpus import MOST_COURTS, Corpus
 from .law import BRANCHES, RUN, Law
 
 Integers = NDArray[np.int64]
@@ -20,6 +20,9 @@ BLOCK = 4096
 CHANCES = np.concatenate([[0.85, 0.65, 0.4, 0.2], np.geomspace(0.6, 0.04, 12)]).astype(np.float32)
 NEW_CASE = 0.55
 IMPORTED_LENGTH = 3.5
+TEMPLATES, TEMPLATE_ARTICLES, OWN_ARTICLES, FORMULA_ARTICLES = 8, 6, 2, 3
+JUDGMENT, ORDER, RULING = 3, 4, 5
+"""The register's codes of these forms."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,9 @@ class Block:
     doc_id: Integers
     case: Integers
     justice_kind: Integers
+    court: Integers
+    form: Integers
+    category: Integers
     adjudicated: NDArray[np.datetime64]
     received: NDArray[np.datetime64]
     row: Integers
@@ -70,6 +76,17 @@ class Practice:
         self.reworded: list[int] = list(dict.fromkeys(leading.tolist()))[: corpus.reworded]
         """The leading provisions of the commonest subjects."""
 
+        # Drawn apart, here and in each block, so that planting one thing leaves all else as it was.
+        rng = np.random.default_rng([corpus.seed, 3])
+        self._template_branch = rng.choice(len(BRANCHES), TEMPLATES, p=[each.share for each in BRANCHES])
+        self._templates = np.array(
+            [
+                rng.choice(np.concatenate(pools[2 * b : 2 * b + 2]), TEMPLATE_ARTICLES, False)
+                for b in self._template_branch
+            ]
+        )
+        self._formulas = rng.choice(np.flatnonzero(law.procedural), (MOST_COURTS, FORMULA_ARTICLES))
+
     def blocks(self, year: int) -> Iterator[Block]:
         volume = self._corpus.volume(year)
         for start in range(0, volume, BLOCK):
@@ -89,13 +106,32 @@ class Practice:
         # Decisions of one case cite much the same substance, which is why folds must keep a case together.
         luck[:, 0] = (0.2 * luck[:, 0] + rng.random((cases, len(CHANCES)), np.float32)[case]) % 1
         length = rng.lognormal(-0.08, 0.4, size).astype(np.float32) * (IMPORTED_LENGTH if imported else 1)
-        row, layer, slot = np.nonzero(luck < CHANCES * length[:, None, None])
+        cites = luck < CHANCES * (length * corpus.lengthening ** (corpus.elapsed(year) - 0.5))[:, None, None]
+        habits = np.random.default_rng([corpus.seed, 4, year, start])
+        court = habits.integers(round(corpus.along(corpus.courts or (1, 1), year)), size=cases)[case]
+        mass = (habits.random(cases) < corpus.along(corpus.mass_cases, year))[case]
+        template = habits.integers(TEMPLATES, size=cases)[case]
+        if corpus.lengths:
+            turns = (luck / CHANCES).reshape(size, -1).argsort().argsort().reshape(luck.shape)
+            cites = turns < np.maximum(np.round(corpus.along(corpus.lengths, year) * length), 1)[:, None, None]
+        if corpus.spelt_ranges:
+            spelt = habits.random((size, 1)) < corpus.along(corpus.spelt_ranges, year)
+            cites[:, 1, :RUN] = spelt | (np.arange(RUN) == 0)
+        row, layer, slot = np.nonzero(cites & ~mass[:, None, None])
 
         # A stray citation comes from the same place in another bundle, so popularity stays as it was.
         source = bundle[row, layer]
         stray = np.flatnonzero(rng.random(len(row)) < corpus.decay * corpus.elapsed(year))
         source[stray] = self._pick(2 * branch[row[stray]] + layer[stray], rng)
-        pairs = np.sort(row * self._provisions + self._bundles[year][source, slot])
+        branch[mass] = self._template_branch[template[mass]]
+        own = self._bundles[year][self._pick(np.repeat(2 * branch[mass], OWN_ARTICLES), habits), RUN]
+        offsets = np.arange(size)[:, None] * self._provisions
+        cited = [
+            row * self._provisions + self._bundles[year][source, slot],
+            offsets[mass] + np.hstack([self._templates[template[mass]], own.reshape(-1, OWN_ARTICLES)]),
+            *([offsets + self._formulas[court]] if corpus.closing_formulas else []),
+        ]
+        pairs = np.sort(np.concatenate(cited, axis=None))
         row, provision = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], self._provisions)
 
         adjudicated = np.datetime64(f"{year}-01-01") + rng.integers(365, size=size)
@@ -106,6 +142,9 @@ class Practice:
             doc_id=first_id + np.arange(size),
             case=start + case - case[0],
             justice_kind=branch + 1,
+            court=court + 1,
+            form=np.where(mass, ORDER, np.where(bundle[:, 1] % 2, RULING, JUDGMENT)),
+            category=np.where(mass, len(self._cumulative) + template, bundle[:, 0]) + 1,
             adjudicated=adjudicated,
             received=adjudicated + lag,
             row=row,

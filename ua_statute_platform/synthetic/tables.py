@@ -14,7 +14,7 @@ from ..progress import progress
 from ..store.files import write_parquet
 from .corpus import Corpus
 from .law import Law
-from .practice import Block, Practice
+from .practice import Block, Integers, Practice
 from .prose import Writer, draw_matters
 
 
@@ -45,6 +45,7 @@ def decisions(corpus: Corpus, years: Iterable[int] | None = None) -> Iterator[pa
                     "receipt_date": block.received,
                     "cause_num": cases,
                     "justice_kind": block.justice_kind.astype(np.int8),
+                    **_register_codes(corpus, block, slice(None)),
                     "text": pa.array(writer.texts(block, cases.to_pylist()), pa.string()),
                     "synthetic": np.ones(len(cases), bool),
                 }
@@ -83,6 +84,7 @@ def edges(corpus: Corpus, years: Iterable[int] | None = None, *, garbled: bool =
                     "article": numbers.take(article),
                     "cause_num": _case_numbers(block).take(row),
                     "justice_kind": block.justice_kind.astype(np.int8)[row],
+                    **_register_codes(corpus, block, row),
                     "synthetic": np.ones(len(row), bool),
                 }
             )
@@ -164,6 +166,11 @@ write_synthetic_edges = write_edges
 def _write(path: Path, batches: Iterator[pa.Table]) -> int:
     first = next(batches)
     return write_parquet(path, first.schema, chain([first], batches))
+
+
+def _register_codes(corpus: Corpus, block: Block, rows: Integers | slice) -> dict[str, Integers]:
+    codes = {"court_code": block.court, "judgment_code": block.form, "category_code": block.category}
+    return {name: values[rows] for name, values in codes.items()} if corpus.courts else {}
 
 
 def _case_numbers(block: Block) -> pa.Array:

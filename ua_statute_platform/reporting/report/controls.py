@@ -1,16 +1,14 @@
-"""The section on the controls: how much of the decay survives each."""
-
-from collections.abc import Iterator
+"""The section on the controls that take one rival cause away at a time."""
 
 import pandas as pd
 
 from ...study.tables import DECAY_CONTROLS, DECAY_SURVIVAL
-from .blocks import Block, Figure, Finding, Listing, Section
+from .blocks import Block, Figure, Listing, Section
 from .canvas import GREY, Canvas
-from .decay import unflagged_first, years_of
+from .decay import unflagged_first
 from .line_charts import Curve, line_notes, small_multiples
 from .results import Results
-from .wording import counted, listed, number, p_value, span
+from .wording import number, p_value, span
 
 CONTROLS = {
     "equal_decisions": "equal volume",
@@ -20,31 +18,28 @@ CONTROLS = {
     "gain_over_popularity": "gain over popularity",
 }
 INTRODUCTION = (
-    "A curve can fall because the data changed, not the law. Each control takes one such cause away: every year is cut "
-    "to the same number of decisions (volume), to the same citations a decision (length), or to the worst year's share "
-    "of resolved mentions (extraction); identical sets of citations count once; or only the gain over ranking by "
-    "popularity is counted."
+    "Each of these curves takes one rival cause away, so a change of mix can outlast them all: the verdict does not "
+    "rest on them. Every year gives the same number of decisions (volume), and on top of that decisions of the same "
+    "lengths, the worst year's share of resolved mentions (extraction), or no near-duplicates. The last counts only "
+    "the gain over ranking by popularity."
 )
-_VERDICTS = {
-    "explained": "It is explained by {}.",
-    "undecided": "The data cannot decide for {}.",
-    "reversed": "It is reversed under {}.",
-    "appears": "A trend appears only under {}.",
-}
 
 
 def controls_section(results: Results) -> Section:
     points = results.frame(DECAY_CONTROLS)
     if points["control"].nunique() < 2:
-        return Section("controls", "Controls", [results.why_missing(DECAY_CONTROLS, "controls")])
+        return Section("controls", "Single controls", [results.why_missing(DECAY_CONTROLS, "controls")])
     ranker = results.study_ranker(points)
     points = points[points["ranker"] == ranker]
-    raw = Curve("raw", points.query("control == 'raw'")[["year", "value"]], GREY)
+    raw = Curve("raw", points.query("control == 'raw'")[["year", "last_year", "value"]], GREY)
     curves = {name: Curve("controlled", own) for name, own in points.groupby("control", sort=False) if name != "raw"}
 
     def draw(canvas: Canvas) -> None:
         canvas.key({curve.label: curve.style for curve in (*curves.values(), raw)})
-        panels = {_name(name).capitalize(): [own, raw] for name, own in curves.items()}
+        panels = {
+            _name(name).capitalize() + " (idle)" * bool(own.points["idle"].notna().all()): [own, raw]
+            for name, own in curves.items()
+        }
         small_multiples(canvas, panels, results, 3 if len(panels) > 4 else 4)
 
     subtitle = f"MRR of `{ranker}` under `strict`, with 95% intervals"
@@ -52,47 +47,29 @@ def controls_section(results: Results) -> Section:
     notes = [
         f"At most {summary['sample']:,} decisions a year are scored.",
         "A year already below a control's level has no point.",
+        *results.period_notes,
         *line_notes(results),
     ]
     blocks: list[Block] = [
         INTRODUCTION,
         Figure("controls", "The curve with one rival cause taken away", subtitle, points, draw, notes),
     ]
-    if note := summary.get("equal_recall/note"):
-        blocks.append(f"Extraction was not levelled: {note}.")
     survival = results.frame(DECAY_SURVIVAL)
     survival = unflagged_first(survival[survival["ranker"] == ranker])
     if survival.empty:
-        return Section("controls", "Controls", [*blocks, "There are too few years to test these curves for a trend."])
-    return Section("controls", "Controls", [*blocks, _listing(survival, results)], [survival_finding(survival)])
-
-
-def survival_finding(survival: pd.DataFrame) -> Finding:
-    """Say how much decay survives, from one row per control of one ranker."""
-    tested = survival[~survival["verdict"].isin(["no trend", "appears"])]
-    others = " ".join(_other_verdicts(survival))
-    if tested.empty:
-        evidence = f"The raw curve of `{survival['ranker'].iloc[0]}` has no established trend. {others}"
-        return Finding("The controls have no trend to explain.", evidence.strip())
-    trend = "decay" if tested["raw_change"].median() < 0 else "rise"
-    kept = tested[tested["verdict"] == "survives"]
-    shares = listed(f"{number(row.surviving_share, '.0%')} under {_name(row.control)}" for row in kept.itertuples())
-    left = f"The estimated share of the trend that is left: {shares}. " if shares else ""
-    headline = f"The {trend} survives {len(kept) or 'none'} of {counted(len(survival), 'control')}."
-    return Finding(headline, (left + others).strip())
-
-
-def _other_verdicts(survival: pd.DataFrame) -> Iterator[str]:
-    for verdict, sentence in _VERDICTS.items():
-        if names := listed(map(_name, survival[survival["verdict"] == verdict]["control"])):
-            yield sentence.format(names)
+        return Section(
+            "controls", "Single controls", [*blocks, "There are too few years to test these curves for a trend."]
+        )
+    return Section("controls", "Single controls", [*blocks, _listing(survival)])
 
 
 def _name(control: str) -> str:
     return CONTROLS.get(control, control)
 
 
-def _listing(survival: pd.DataFrame, results: Results) -> Listing:
+def _listing(
+    survival: pd.DataFrame,
+) -> Listing:
     rows = [
         [
             _name(row.control).capitalize(),
@@ -106,6 +83,6 @@ def _listing(survival: pd.DataFrame, results: Results) -> Listing:
         for row in survival.itertuples()
     ]
     longest = survival.sort_values("years").iloc[-1]
-    caption = f"Change along the trend line, over up to {years_of(longest, results)}"
-    header = ["Control", "Verdict", "Raw", "Controlled", "95% interval", "Trend", "Share left"]
+    caption = f"Change along the trend line, through up to {longest.years} points"
+    header = ["Control", "The raw trend", "Raw", "Controlled", "95% interval", "Trend", "Share left"]
     return Listing(caption, header, rows, numeric=range(2, 7))

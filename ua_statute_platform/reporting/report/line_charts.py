@@ -109,20 +109,27 @@ def _plot(
     for year in results.excluded_years:
         axes.axvspan(year - 0.5, year + 0.5, color=SHADE, linewidth=0, zorder=0)
     for curve in reversed(curves):
-        points = curve.points.set_index("year").reindex(years)
+        points = _on_axis(curve.points, years)
         known = points["value"].notna()
         alone = known & ~known.shift(1, fill_value=False) & ~known.shift(-1, fill_value=False)
         if "ci_low" in points:
             low, high = points["ci_low"].astype(float), points["ci_high"].astype(float)
-            axes.fill_between(years, low, high, color=curve.colour, alpha=0.16, linewidth=0)
+            axes.fill_between(points.index, low, high, color=curve.colour, alpha=0.16, linewidth=0)
             if alone.any():
                 axes.vlines(points.index[alone], low[alone], high[alone], curve.colour, alpha=0.25, linewidth=4)
         dotted = known if dots and curve.colour != GREY else alone
-        axes.plot(years, points["value"], marker="o", markersize=3, markevery=dotted.tolist(), **curve.style)
+        axes.plot(points.index, points["value"], marker="o", markersize=3, markevery=dotted.tolist(), **curve.style)
     axes.set(xlim=(years[0] - 0.5, years[-1] + 0.5), ylim=limits, xticks=year_ticks(years, width))
     axes.ticklabel_format(useOffset=False, style="plain")
     axes.yaxis.set_major_locator(MaxNLocator(6 if dots else 4, steps=[1, 2, 5]))
     axes.grid(axis="y")
+
+
+def _on_axis(points: pd.DataFrame, years: range) -> pd.DataFrame:
+    """The points by year, with gaps; a period of pooled years stands at its middle."""
+    if "last_year" in points and (points["last_year"] > points["year"]).any():
+        return points.set_index((points["year"] + points["last_year"]) / 2).sort_index()
+    return points.set_index("year").reindex(years)
 
 
 def _mark_reforms(axes: Axes, results: Results, width: float) -> None:

@@ -32,6 +32,7 @@ from .rankers import rankers_section
 from .rendering import PAPER_LABEL, Rendered, render, warnings
 from .results import Results
 from .staleness import staleness_section
+from .verdict import verdict_section
 from .wording import counted, listed, year_ranges
 
 
@@ -72,9 +73,16 @@ def compose_page(
 
 def _sections(results: Results) -> Iterator[Section]:
     if results.years:
-        yield decay_section(results)
+        yield verdict_section(results)
     if len(results.overall):
-        parts = (controls_section, protocols_section, rankers_section, breakdowns_section, staleness_section)
+        parts = (
+            decay_section,
+            controls_section,
+            protocols_section,
+            rankers_section,
+            breakdowns_section,
+            staleness_section,
+        )
         yield from (part(results) for part in (*parts, cocitation_section, drift_section))
         yield Section("articles", "Articles", [])
     if results.years:

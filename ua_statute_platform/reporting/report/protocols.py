@@ -5,9 +5,10 @@ from importlib.resources import files
 
 import pandas as pd
 
-from ...study.tables import FIXED_COVERAGE, FIXED_METRICS
+from ...study.tables import DECAY_TRENDS, FIXED_COVERAGE, FIXED_METRICS
 from .blocks import Block, Figure, Section
 from .canvas import BLUE, INK, PALETTE, VERMILION
+from .decay import overall_trends, trend_listing
 from .line_charts import Curve, line_chart, line_notes
 from .results import Results
 from .wording import listed
@@ -35,6 +36,8 @@ def _protocols(results: Results) -> Figure:
     if (published := _published(results)) is not None:
         curves.append(Curve("paper, as published", published, INK, "--"))
         notes.append(PUBLISHED_NOTE)
+    elif results.is_ukrainian and results.caveats.sampling_rates:
+        notes.append("The published curve is not drawn: it is of whole years, and a sample's MRR is another quantity.")
     return Figure(
         "protocols",
         "One ranker, measured in different ways",
@@ -50,7 +53,9 @@ def _published(results: Results) -> pd.DataFrame | None:
     with files(__package__).joinpath("published.csv").open("rb") as file:
         published = pd.read_csv(file, comment="#")
     published = published[(published["ranker"] == results.ranker) & published["year"].isin(results.span)]
-    comparable = results.is_ukrainian and len(published)
+    comparable = (
+        results.is_ukrainian and len(published) and not results.caveats.sampling_rates and not results.settings.chosen
+    )
     return published.assign(group="all", metric="mrr", published_in="arXiv 2605.17639") if comparable else None
 
 
@@ -60,7 +65,10 @@ def _fixed_sets(results: Results) -> Iterator[Block]:
     if points.empty:
         yield results.why_missing(FIXED_METRICS, f"results of `{results.ranker}` on fixed article sets")
         return
-    coverage = results.frame(FIXED_COVERAGE)
+    coverage, summary = results.frame(FIXED_COVERAGE), results.store.summary(FIXED_METRICS.name)
+    chosen_in = (
+        f"`paper-fixed` and `strict-fixed` hold the articles frequent in {listed(map(str, summary['fixed_years']))}."
+    )
     points = points.merge(coverage[["year", "protocol", "articles", "coverage"]])
     styles = {"paper-fixed": VERMILION, "strict-fixed": BLUE}
     curves = [
@@ -79,5 +87,12 @@ def _fixed_sets(results: Results) -> Iterator[Block]:
         f"MRR of `{results.ranker}` on fixed article sets, with 95% intervals",
         points,
         lambda canvas: line_chart(canvas, curves, results, 220),
-        line_notes(results, reforms=True),
+        [chosen_in, *line_notes(results, reforms=True)],
     )
+    trends = overall_trends(results.frame(DECAY_TRENDS))
+    yield from trend_listing(
+        trends[trends["protocol"].isin(points["protocol"]) & (trends["ranker"] == results.ranker)], "protocol", results
+    )
+    for name, note in summary.items():
+        if name.endswith("/note"):
+            yield f"No results under `{name.removesuffix('/note')}`: {note}."

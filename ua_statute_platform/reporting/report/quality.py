@@ -63,6 +63,8 @@ def _listing(results: Results) -> Listing:
         ]
         if rate := results.caveats.sampling_rates.get(year):
             notes.append(f"A {100 * rate:.2g}% sample.")
+        if unmatched := snapshot.get("unmatched"):
+            notes.append(f"In this year {unmatched}.")
         if year not in mrr:
             reason = raw.get("note") or evaluated.get("note") or evaluated.get(f"{results.protocol}/note")
             notes.append(f"Too little data ({reason})." if reason else "Not evaluated yet.")

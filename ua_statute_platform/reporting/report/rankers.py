@@ -6,9 +6,9 @@ import pandas as pd
 
 from ...evaluation.tables import TEXT_METRICS
 from ...study.series import LEVEL
-from ...study.tables import RANKER_COMPARISONS
+from ...study.tables import RANKER_COMPARISONS, TEXT_TRENDS
 from .blocks import Block, Figure, Finding, Listing, Section
-from .decay import unflagged_first, years_of
+from .decay import overall_trends, trend_listing, unflagged_first, years_of
 from .line_charts import line_chart, line_notes, ranker_curves
 from .results import Results
 from .wording import listed, number, p_value, span
@@ -86,6 +86,8 @@ def _text_rankers(results: Results) -> Iterator[Block]:
         lambda canvas: line_chart(canvas, curves, results, 260),
         ["Scored on a sample of each year's snapshot.", *line_notes(results, reforms=True)],
     )
+    trends = overall_trends(results.frame(TEXT_TRENDS))
+    yield from trend_listing(trends[trends["protocol"] == protocol], "ranker", results)
     errors = (results.store.summary(TEXT_METRICS.name, year).get("error") for year in results.years)
     if error := next(filter(None, errors), None):
         yield f"Not all could be scored: {error}"

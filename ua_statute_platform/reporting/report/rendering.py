@@ -47,7 +47,7 @@ def warnings(results: Results, years: set[int]) -> Iterator[str]:
         yield "Synthetic data: it says nothing about real courts."
     if rates := {year: rate for year, rate in results.caveats.sampling_rates.items() if year in years}:
         shares = " to ".join(dict.fromkeys(f"{100 * pick(rates.values()):.2g}%" for pick in (min, max)))
-        yield f"Sampled data: {shares} of the decisions of {year_ranges(rates)}."
+        yield f"Sampled data: {shares} of the decisions of {year_ranges(rates)}. A sample's MRR is not the whole year's."
 
 
 def _svg(figure: Figure, results: Results, width: int) -> str:
@@ -70,7 +70,8 @@ def _labels(figure: Figure, results: Results, years: set[int]) -> Iterator[str]:
         yield f"Flagged as atypical: {year_ranges(flagged)}."
     if running := set(apart).difference(flagged):
         yield f"Not over yet: {year_ranges(running)}."
-    if figure.by_year and (missing := set(results.span) - years):
+    pooled = "last_year" in figure.data and (figure.data["last_year"] > figure.data["year"]).any()
+    if figure.by_year and not pooled and (missing := set(results.span) - years):
         yield f"No result for {year_ranges(missing)}: too little data, or not built."
     protocols = [*figure.data.get("protocol", ()), *([] if figure.quoted is None else figure.quoted["protocol"])]
     if any(protocol.startswith("paper") for protocol in protocols):

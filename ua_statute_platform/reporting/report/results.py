@@ -6,16 +6,17 @@ from functools import cached_property
 
 import pandas as pd
 
-from ...codes.catalogue import CODES
+from ...codes.catalogue import CODES, mostly_ukrainian
 from ...evaluation.tables import EVALUATION_METRICS
 from ...intake.tables import RAW_DECISIONS
 from ...store.schema import Table
 from ...store.settings import running_year
 from ...store.store import Store
 from ...study.settings import StudySettings
+from ...study.tables import DECAY_CONTROLS
 from ...study.years import MUCH_CITED
 from ..caveats import ResultCaveats
-from ..provenance import citations_by_code, of_ukrainian_codes
+from ..provenance import citations_by_code
 
 
 class Results:
@@ -78,13 +79,18 @@ class Results:
         """The years that the trend tests leave out."""
         return [year for year in self.years if year in self.caveats.flagged or year == running_year()]
 
+    @property
+    def period_notes(self) -> list[str]:
+        length = self.store.summary(DECAY_CONTROLS.name).get("period_years", 1)
+        return [f"The years are thin, so they are pooled into periods of {length}."] * (length > 1)
+
     @cached_property
     def by_code(self) -> dict[str, int]:
         return citations_by_code(self.store, self.years)
 
     @property
     def is_ukrainian(self) -> bool:
-        return not self.caveats.synthetic and of_ukrainian_codes(self.by_code)
+        return not self.caveats.synthetic and mostly_ukrainian(self.by_code)
 
     @cached_property
     def reforms(self) -> dict[date, list[str]]:

@@ -3,11 +3,13 @@
 import pandas as pd
 
 from ...study.retraining import too_few_years
-from ...study.tables import STALENESS, STALENESS_CLIFFS
-from .blocks import Block, Figure, Finding, Section
+from ...study.tables import MODEL_AGEING, STALENESS, STALENESS_CLIFFS
+from .blocks import Block, Figure, Finding, Listing, Section
 from .heat_maps import heat_maps, heat_notes
 from .results import Results
+from .wording import NOTHING
 
+OLDEST_SHOWN = 10
 _IDENTITIES = {"edition": "A renumbered article is a new one", "number": "Articles go by number alone"}
 
 
@@ -47,10 +49,22 @@ def staleness_section(results: Results) -> Section:
             ],
         ),
     ]
+    blocks += _ageing(results.frame(MODEL_AGEING), ranker)
     headline, _, rest = summary.get(f"{ranker}/advice", too_few_years()).partition(". ")
     basis = f"Any figures are point estimates for `{ranker}` over unflagged years, with no test."
     finding = Finding(f"{headline.removesuffix('.')}.", f"{rest} {basis}".strip())
     return Section("staleness", "Staleness", blocks, [finding])
+
+
+def _ageing(ageing: pd.DataFrame, ranker: str) -> list[Listing]:
+    own = ageing[(ageing["ranker"] == ranker) & ageing["age"].between(2, OLDEST_SHOWN)]
+    if own.empty:
+        return []
+    cells = own.assign(cell=[f"{row.kept:.0%} ({row.years})" for row in own.itertuples()])
+    table = cells.pivot(index="age", columns="across_reform", values="cell").fillna(NOTHING)
+    header = ["Age in years", *("Across a renumbering" if across else "With no renumbering" for across in table)]
+    caption = "What a model keeps of the MRR of last year's: the median, and over how many years"
+    return [Listing(caption, header, [[str(age), *row] for age, *row in table.itertuples()], range(1, 3))]
 
 
 def _sharpest_break(cliffs: pd.DataFrame, ranker: str) -> str:

@@ -9,7 +9,12 @@ NOTHING = "–"
 
 
 def number(value: float | None, spec: str = ".3f") -> str:
-    return NOTHING if value is None or pd.isna(value) else format(value, spec).replace("-", "−")
+    return NOTHING if value is None or pd.isna(value) else _signed(format(value, spec))
+
+
+def _signed(text: str) -> str:
+    """With a real minus, and no sign on what rounds to nothing."""
+    return text.lstrip("+-") if not text.strip("+-0.%") else text.replace("-", "−")
 
 
 def span(low: float | None, high: float | None, spec: str) -> str:
