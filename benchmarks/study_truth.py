@@ -17,6 +17,7 @@ from ua_statute_platform.graph.graph import Graph
 from ua_statute_platform.sources.reading import read_edges
 from ua_statute_platform.study.controls import control_curves
 from ua_statute_platform.study.retraining import staleness_cliffs
+from ua_statute_platform.study.series import find_trend
 from ua_statute_platform.study.settings import StalenessSettings
 from ua_statute_platform.study.staleness import measure_staleness
 from ua_statute_platform.study.verdicts import decay_verdicts
@@ -25,13 +26,13 @@ from ua_statute_platform.synthetic.corpus import Corpus
 from ua_statute_platform.synthetic.tables import edges
 
 from .measuring import reference_data
+from .sampled_years import measured
 
 SETTINGS = StalenessSettings(min_citations=10)
 _PLAIN = Corpus.plain(decisions=5000, courts=(3, 3))
 PLANTED = {
     "nothing": _PLAIN,
     "decay": replace(_PLAIN, decay=0.35),
-    "decay among mass cases": replace(_PLAIN, decay=0.35, mass_cases=(0.05, 0.05)),
     "mass cases fall": replace(_PLAIN, mass_cases=(0.4, 0.05)),
     "decay while mass cases grow": replace(_PLAIN, decay=0.35, mass_cases=(0.05, 0.4)),
     "ranges": replace(_PLAIN, spelt_ranges=(0.8, 0.1)),
@@ -93,11 +94,33 @@ def cliff(corpus: Corpus) -> dict[str, float]:
     return {row["identity"]: row["kept"] for row in cliffs if row["year"] == 2018}
 
 
-def _summary(name: str, verdicts: Iterable[dict[str, Any]]) -> list[object]:
+def planted_change(corpus: Corpus) -> float:
+    """The raw change that the corpus's decay makes while the mass cases keep their first year's share."""
+    years = years_of(replace(corpus, mass_cases=corpus.mass_cases[:1] * 2)) if corpus.decay else []
+    return (
+        find_trend(corpus.years, [measured(year.graph(), year.sampled).value for year in years]).shares[0]
+        if years
+        else 0
+    )
+
+
+def _summary(name: str, verdicts: Iterable[dict[str, Any]], planted: Sequence[float] = (0,)) -> list[object]:
+    """A verdict is right if it finds two thirds of a planted decay, or else finds nothing and leaves under 8 points."""
     found = pd.DataFrame(verdicts)
+    right = (found["adjusted_change"].abs() < 0.08) & ~found["verdict"].isin(["harder", "easier"])
+    if any(planted):
+        right = (found["verdict"] == "harder") & (found["adjusted_change"] <= 2 / 3 * np.array(planted))
     counted = ", ".join(f"{each} {count}" for each, count in found["verdict"].value_counts().items())
     adjusted = found["adjusted_change"].quantile([0.5, 0, 1])
-    return [name, found["raw_change"].median(), *adjusted, found["matched_share"].median(), counted]
+    return [
+        name,
+        np.median(planted),
+        found["raw_change"].median(),
+        *adjusted,
+        found["matched_share"].median(),
+        right.sum(),
+        counted,
+    ]
 
 
 def main() -> None:
@@ -113,9 +136,15 @@ def main() -> None:
             graph = graph_from_edges(read_edges(reference_data() / "graphs" / "korea.parquet"))
             rows.append(_summary(name, (verdict(shuffled_in_time(graph, seed)) for seed in seeds)))
         else:
-            corpora = (replace(PLANTED[name], seed=seed) for seed in seeds)
-            rows.append(_summary(name, (verdict(years_of(each, METADATA * arguments.bare)) for each in corpora)))
-    print_table(["planted", "raw", "adjusted", "least", "greatest", "matched share", "verdicts"], rows)
+            corpora = [replace(PLANTED[name], seed=seed) for seed in seeds]
+            rows.append(
+                _summary(
+                    name,
+                    (verdict(years_of(each, METADATA * arguments.bare)) for each in corpora),
+                    list(map(planted_change, corpora)),
+                )
+            )
+    print_table(["planted", "true", "raw", "adjusted", "least", "greatest", "matched share", "right", "verdicts"], rows)
 
 
 if __name__ == "__main__":

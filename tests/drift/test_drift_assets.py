@@ -56,6 +56,12 @@ def test_the_real_model_finds_the_reworded_articles_within_its_error_rate(store,
     for flags in (articles.drifted, articles.net_drifted):
         assert flags[planted].all()
         assert flags[~planted].mean() <= 0.05
+    assert (
+        articles.words_from[planted].str.len().min() > 0
+        and articles.words_to[~articles.drifted & ~articles.net_drifted].isna().all()
+    )
+    assert (articles.drift[planted] > articles.detectable_drift[planted]).all()
+    assert 0 < store.summary("embedding_drift")["detectable_share"] < 1
 
 
 def test_the_years_nearest_the_papers_stand_in_for_them(original):

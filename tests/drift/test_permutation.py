@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cosine
 
 from ua_statute_platform.drift.findings import find_drift
-from ua_statute_platform.drift.permutation import Samples, permute_articles, permute_group
+from ua_statute_platform.drift.permutation import Samples, detectable_drift, permute_articles, permute_group
 from ua_statute_platform.evaluation.intervals import holm
 
 DIMENSIONS = 16
@@ -122,3 +122,21 @@ def test_holm_rejects_what_stepping_down_rejects(p_values):
             break
         rejected.append(p_value)
     assert sorted(np.array(p_values)[holm(p_values) <= 0.3]) == rejected
+
+
+@pytest.mark.parametrize(("snippets", "dimensions"), [(30, 40), (15, 10)])
+def test_the_stated_least_drift_is_found_about_four_times_in_five(snippets, dimensions):
+    rng, middle = np.random.default_rng(0), np.eye(dimensions)[0]
+
+    def samples(drift):
+        moved = middle * (1 - drift) + np.eye(dimensions)[1] * np.sqrt(1 - (1 - drift) ** 2)
+        return Samples(
+            *(each + rng.normal(0, 0.6 / dimensions**0.5, (snippets, dimensions)) for each in (middle, moved))
+        )
+
+    least = np.median([detectable_drift(samples(0), 0.005) for _ in range(5)])
+    found = [
+        np.mean([each.p_value <= 0.005 for each in permute_articles([samples(drift) for _ in range(60)], 0.3)])
+        for drift in (least / 3, least)
+    ]
+    assert found[0] < 0.4 and 0.65 < found[1] < 0.97

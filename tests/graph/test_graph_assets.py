@@ -61,15 +61,16 @@ def test_a_year_with_too_few_decisions_has_a_note_and_no_rows(built):
     assert not len(built.read(EVALUATION_METRICS, 2015))
 
 
-def test_frequency_bins_follow_the_sampling_rate(built):
-    def bins(rate):
+def test_the_papers_bins_follow_the_sampling_rate_and_ours_are_shares(built):
+    def bins(rate, protocol="paper"):
         metrics = evaluate_year(
-            built, 2020, built.home.settings({"rankers": "degree"}).of(EvaluationSettings), rate
+            built, 2020, built.home.settings({"rankers": "degree", "protocols": protocol}).of(EvaluationSettings), rate
         ).metrics[0]
         return {group for group in metrics["group"].to_pylist() if group.startswith("bin=")}
 
     assert bins(1) == {"bin=(0, 100]"}
     assert "bin=(0, 100]" not in bins(0.001)
+    assert all("%" in name for name in bins(1, "strict")) and bins(1, "strict")
 
 
 def test_a_sampled_year_lowers_min_citations(store):

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from tests.graph.plain import edge_table, random_rows
+from ua_statute_platform.evaluation.breakdowns import Breakdown, standard_breakdowns
 from ua_statute_platform.evaluation.intervals import estimate_mean, paired_difference
-from ua_statute_platform.evaluation.metrics import article_table, metric_table, prediction_units, standard_breakdowns
+from ua_statute_platform.evaluation.metrics import article_table, metric_table, prediction_units
 from ua_statute_platform.graph.edges import graph_from_edges
 from ua_statute_platform.ranking.ranks import Ranks
 
@@ -18,16 +19,22 @@ def test_tied_ranks_are_worth_their_mean_over_every_order():
 def test_every_group_has_the_mean_and_interval_of_its_own_predictions():
     edges = edge_table(random_rows(0))
     kinds = [[int(doc_id) % 3 or None for doc_id in edges["doc_id"].to_pylist()]]
-    graph = graph_from_edges(edges.append_column("justice_kind", kinds))
+    graph = graph_from_edges(
+        edges.append_column("justice_kind", kinds).append_column(
+            "judgment_code", [[int(each) % 2 for each in edges["doc_id"].to_pylist()]]
+        )
+    )
     ranks = Ranks(*np.random.default_rng(0).integers(12, size=(2, len(graph.cited)), dtype=np.int16))
-    degrees = np.resize([100, 101, 200_000], len(graph.articles))
-    table = metric_table("p", "r", ranks, prediction_units(graph), standard_breakdowns(graph, degrees))
+    bins = Breakdown(["bin=a", "bin=b"], np.resize([0, 1, -1], len(graph.articles)).astype(np.int16))
+    table = metric_table("p", "r", ranks, prediction_units(graph), standard_breakdowns(graph, bins))
     rows = {(row["group"], row["metric"]): row for row in table.to_pylist()}
 
     codes, kind = np.array([graph.articles[a].code for a in graph.cited]), np.repeat(graph.justice_kinds, graph.sizes)
     groups = {"all": kind >= 0, "code=A": codes == "A", "code=B": codes == "B"}
     groups |= {"justice_kind=1": kind == 1, "justice_kind=2": kind == 2}
-    groups |= {f"bin={name}": graph.cited % 3 == at for at, name in enumerate(["(0, 100]", "(100, 1K]", "over 100K"])}
+    groups |= {f"bin={name}": graph.cited % 3 == at for at, name in enumerate("ab")}
+    form = np.repeat(graph.facets["form"].to_pylist(), graph.sizes)
+    groups |= {f"form={name}": form == name for name in "01"}
     assert {group for group, _ in rows} == set(groups)
     for group, inside in groups.items():
         assert rows[group, "mrr"]["predictions"] == inside.sum()

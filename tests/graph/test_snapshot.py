@@ -35,7 +35,7 @@ def test_the_most_cited_articles_are_kept_with_ties_by_name():
 def test_the_constitution_is_left_out_unless_asked_for():
     edges = edge_table([(1, DAY, "Конституція", "1996", "55"), (2, DAY, "ЦК", "2003", "1")])
     assert graph_from_edges(edges).ids.to_pylist() == ["2"]
-    assert len(graph_from_edges(edges, include_constitution=True).articles) == 2
+    assert len(graph_from_edges(edges, SnapshotSettings(include_constitution=True)).articles) == 2
 
 
 def test_integer_ids_sort_as_numbers_before_other_ids():
@@ -92,6 +92,6 @@ def test_counts_are_the_product_of_the_matrix_with_itself(dense_up_to, monkeypat
     assert (YearCounts.of(graph, 4).with_vocabulary(vocabulary) == short.T @ short).all()
 
 
-@pytest.mark.parametrize(("stated", "rate", "used"), [(50, 1, 50), (50, 0.5, 25), (50, 0.001, 5), (2, 0.1, 2)])
+@pytest.mark.parametrize(("stated", "rate", "used"), [(50, 1, 50), (50, 0.5, 25), (50, 0.001, 2), (2, 0.1, 2)])
 def test_min_citations_follows_the_sampling_rate_down_to_a_floor(stated, rate, used):
     assert SnapshotSettings(min_citations=stated).for_sample(rate).min_citations == used

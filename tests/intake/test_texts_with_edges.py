@@ -82,8 +82,8 @@ def test_the_loss_of_one_leaves_the_other(store, lost, repaired):
 def test_segments_without_the_columns_for_edges_are_read_beside_new_ones(store, monkeypatch):
     monkeypatch.setattr(ledger, "SEGMENT_ROWS", 2)
     with monkeypatch.context() as patch:
-        write = ledger._write
-        patch.setattr(ledger, "_write", lambda home, year, rows: write(home, year, rows.drop(*EDGES_BESIDE)))
+        write = ledger.write_segments
+        patch.setattr(ledger, "write_segments", lambda home, year, rows: write(home, year, rows.drop(*EDGES_BESIDE)))
         ingest([TEXTS, table(listing(3))], store.home)
     assert cited(store) == [(2020, "1", "625"), (2020, "2", "625")]
     ingest(edges(7, 8), store.home)

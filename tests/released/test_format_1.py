@@ -4,6 +4,7 @@ import re
 import tarfile
 from pathlib import Path
 
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
 
@@ -14,6 +15,15 @@ from ua_statute_platform.store.store import Store
 
 ARCHIVE = Path(__file__).with_name("format_1.tar.xz")
 AS_IT_WAS_BUILT = {"language_model": None}
+MEASURED_ANEW = (
+    "evaluation_metrics",
+    "text_metrics",
+    "fixed_metrics",
+    "fixed_coverage",
+    "decay_controls",
+    "decay_trends",
+)
+"""They have other frequency bins, fixed years or controls now."""
 
 
 @pytest.fixture
@@ -26,7 +36,8 @@ def folder(tmp_path):
 def differing(folder):
     released = {file.stem: pq.read_table(file) for file in (folder / "exports").glob("*.parquet")}
     assert len(released) >= 39
-    return {name for name, rows in released.items() if ua.export(name, folder / "home").to_pylist() != rows.to_pylist()}
+    now = {name: ua.export(name, folder / "home").select(rows.column_names) for name, rows in released.items()}
+    return {name for name, rows in released.items() if now[name].to_pylist() != rows.to_pylist()}
 
 
 def test_it_reads_as_it_was_and_is_built_again_the_same(folder):
@@ -41,7 +52,16 @@ def test_it_reads_as_it_was_and_is_built_again_the_same(folder):
     with pytest.raises(ua.InputError, match="has not been materialised"):
         ua.export("drift_embeddings", home)  # it had no rows, since drift_years names no year of the home
     (folder / "exports" / "drift_embeddings.parquet").rename(folder / "exports" / "unbuilt")
-    assert differing(folder) <= {"mlflow_runs"}
+    assert differing(folder) <= {"mlflow_runs", *MEASURED_ANEW}
+    before, after = (
+        rows.filter(pc.field("group") == "all").select(["year", "metric", "value"])
+        for rows in (
+            pq.read_table(folder / "exports" / "evaluation_metrics.parquet"),
+            ua.export("evaluation_metrics", home),
+        )
+    )
+    assert before.to_pylist() == after.to_pylist()
+    assert (home / "format_version").read_text() == "2\n"
     for year, rows in texts.groupby(lambda row: texts.adjudication_date[row].year):
         stored = read_texts(Store(Home.existing(home)), year, rows.doc_id.astype(str))
         assert stored["text"].to_pylist() == rows.text.tolist()

@@ -9,17 +9,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.study.curves import steps
 from ua_statute_platform.reporting.report.canvas import shorten_to_fit, text_width
-from ua_statute_platform.reporting.report.controls import survival_finding
-from ua_statute_platform.reporting.report.decay import decay_finding
 from ua_statute_platform.reporting.report.rankers import leader_finding
 from ua_statute_platform.reporting.report.wording import year_ranges
-from ua_statute_platform.study.tables import DECAY_CONTROLS
-from ua_statute_platform.study.trends import compare_rankers, curve_trends
+from ua_statute_platform.reporting.verdict_words import evidence, headline
+from ua_statute_platform.study.comparisons import compare_rankers
+from ua_statute_platform.study.verdicts import decay_verdicts
 
 YEARS = np.arange(2007, 2027)
 NOISE = np.resize([0.01, -0.012, 0.004, -0.003, -0.008, 0.011, 0.0], len(YEARS))
 FALL = np.linspace(0.5, 0.2, len(YEARS)) + NOISE
+FLAT = 0.3 + NOISE
 
 
 def metrics(**curves):
@@ -35,43 +36,33 @@ def results(rows, flagged=()):
 
 
 @pytest.mark.parametrize(
-    ("values", "flagged", "headline"),
+    ("raw", "alike", "opening", "words"),
     [
-        (FALL, [], "There is decay"),
-        (FALL[::-1], [], "There is no decay"),
-        (0.3 + NOISE, [], "No trend is established"),
-        (np.where(YEARS == 2024, 0.1, 0.3 + NOISE), [], "No trend is established"),  # two years differ, no more
-        (FALL, YEARS[3:], "There are too few years"),
+        (FALL, FALL, "There is decay", "it changed by −59%"),
+        (FALL, FLAT, "No decay is established", "is due to the mix of cases"),
+        (FALL[::-1], FALL, "There is decay", "changed by +144%"),
+        (FLAT, FALL[::-1], "There is no decay", "rest on 40%"),
+        (FLAT, np.linspace(0.3, 0.285, 20) + NOISE / 20, "Like for like, the hidden article gets harder", "−5%"),
+        (FLAT, np.where(YEARS == 2024, 0.1, FLAT), "No decay is established", "95% interval"),
+        (FALL[:4], FALL[:4], "There are too few years", "needs 5 ordinary years"),
+        (FALL, FALL[:2], "No decay is established", "too few decisions in common once `kind_of_case`"),
     ],
 )
-def test_only_the_trend_test_may_declare_decay(values, flagged, headline):
-    rows = metrics(a=values)
-    trends = curve_trends(pa.table(rows), DECAY_CONTROLS.schema.empty_table(), flagged, (2012, 2024)).to_pandas()
-    assert decay_finding(trends, results(rows, flagged)).headline.startswith(headline)
+def test_only_the_like_for_like_trend_may_declare_decay(raw, alike, opening, words):
+    verdicts, parts = decay_verdicts(steps(raw, kind_of_case=alike), ["a"], {"matched_share": 0.4, "covered_share": 1})
+    (verdict,) = verdicts.to_pylist()
+    assert headline(verdict).startswith(opening)
+    assert words in evidence(verdict, parts.to_pylist())
 
 
 @pytest.mark.parametrize(
-    ("lead", "headline"),
+    ("lead", "words"),
     [(0.05, "`b` leads the graph rankers."), (0.001, "`b` scores highest, but not clearly above `a`.")],
 )
-def test_a_ranker_leads_only_if_it_beats_every_other(lead, headline):
+def test_a_ranker_leads_only_if_it_beats_every_other(lead, words):
     rows = metrics(a=FALL, b=FALL + lead + NOISE, c=FALL / 2)
     (finding,) = leader_finding(compare_rankers(pa.table(rows), []).to_pandas(), results(rows))
-    assert finding.headline == headline
-
-
-@pytest.mark.parametrize(
-    ("verdicts", "headline", "evidence"),
-    [
-        (["survives", "undecided"], "The decay survives 1 of 2 controls.", "cannot decide for equal extraction"),
-        (["explained", "reversed"], "The decay survives none of 2 controls.", "explained by equal volume"),
-        (["no trend", "appears"], "The controls have no trend to explain.", "appears only under equal extraction"),
-    ],
-)
-def test_an_undecided_control_neither_confirms_nor_explains(verdicts, headline, evidence):
-    rows = pd.DataFrame({"control": ["equal_decisions", "equal_recall"], "verdict": verdicts})
-    finding = survival_finding(rows.assign(ranker="a", raw_change=-0.4, surviving_share=0.9))
-    assert finding.headline == headline and evidence in finding.evidence
+    assert finding.headline == words
 
 
 @given(st.sets(st.integers(1990, 2030)))

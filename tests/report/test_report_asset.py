@@ -6,7 +6,7 @@ import pytest
 
 from tests.driving import build
 from tests.report.homes import as_real
-from ua_statute_platform.intake.ingesting import ingest
+from ua_statute_platform.intake.ingesting import ingest, mark_sampled
 from ua_statute_platform.orchestration.instance import open_instance
 from ua_statute_platform.orchestration.running import run
 from ua_statute_platform.qa import tables as housing
@@ -49,8 +49,25 @@ def test_the_figure_and_the_finding_hold_the_stored_results(decaying):
     stored = export("evaluation_metrics", decaying.home.root).to_pandas()
     stored = stored.query("protocol == 'strict' and group == 'all' and metric == 'mrr'").reset_index(drop=True)
     pd.testing.assert_frame_equal(figure_data(decaying, "decay"), stored, check_dtype=False)
-    mrr = stored.query("ranker == 'adamic_adar_candidate'").set_index("year")["value"]
-    assert f"from {mrr[2012]:.3f} in 2012 to {mrr[2024]:.3f} in 2024" in findings(decaying)[0]
+    (verdict,) = export("decay_verdict", decaying.home.root).to_pylist()
+    for change in (verdict["raw_change"], verdict["adjusted_change"]):
+        assert f"changed by −{-change:.0%}" in findings(decaying)[0]
+    total, *parts = figure_data(decaying, "waterfall")["change"]
+    assert sum(parts) == pytest.approx(total) == verdict["raw_change"]
+    assert "control" not in " ".join(findings(decaying))
+
+
+def test_a_sampled_year_is_called_another_quantity_and_its_whole_is_estimated(decaying):
+    rows = export("evaluation_metrics", decaying.home.root).to_pandas().query("group == 'whole_year'")
+    assert set(rows["year"]) == {2019}
+    assert "is not its year" in page(decaying) and "The whole year&#39;s, estimated" in page(decaying)
+
+
+def test_the_published_curve_is_drawn_only_beside_whole_years(movable):
+    assert "paper, as published" in page(movable)
+    mark_sampled(movable.home, 2024, "c")
+    build(movable, "report")
+    assert "paper, as published" not in page(movable) and "The published curve is not drawn" in page(movable)
 
 
 def test_a_year_with_too_little_data_says_so_and_has_no_value(decaying):

@@ -14,7 +14,7 @@ from ua_statute_platform.study.fixed_sets import evaluate_fixed_sets
 from ua_statute_platform.study.retraining import model_ageing, retraining_advice
 from ua_statute_platform.study.staleness import measure_staleness
 from ua_statute_platform.study.tables import TRAINING_WINDOWS
-from ua_statute_platform.study.years import ordinary_years, periods
+from ua_statute_platform.study.years import between_reforms, ordinary_years
 from ua_statute_platform.synthetic.corpus import Corpus
 
 CHOSEN = {"study_rankers": ("common_neighbours",), "rankers": ("degree",), "fixed_years": (2016, 2019)}
@@ -99,7 +99,7 @@ def test_a_strict_fixed_set_loses_the_renumbered_codes_and_a_period_keeps_them(y
 
 def test_periods_are_found_from_the_editions_cited_and_small_years_set_no_standard():
     years = years_of(Corpus(decisions=600, articles=100, dip_year=2021))
-    assert [(period[0].year, period[-1].year) for period in periods(years)] == [
+    assert [(period[0].year, period[-1].year) for period in between_reforms(years)] == [
         (2007, 2012),
         (2013, 2017),
         (2018, 2026),
@@ -127,3 +127,10 @@ def test_the_advice_follows_what_ages_the_model(planted, expected, unexpected):
 def test_advice_on_retraining_needs_five_years(years, advice):
     ageing = pa.table({"ranker": ["a"], "age": [2], "across_reform": [False], "years": [years], "kept": [0.5]})
     assert retraining_advice(ageing, TRAINING_WINDOWS.schema.empty_table(), [], 0.05)["a"].startswith(advice)
+
+
+def test_a_renumbering_is_judged_against_models_of_the_same_age():
+    kept = {(False, 2): 0.99, (False, 9): 0.6, (True, 2): 0.97, (True, 9): 0.58, (True, 18): 0.3}
+    rows = [{"ranker": "a", "across_reform": a, "age": age, "years": 5, "kept": k} for (a, age), k in kept.items()]
+    advice = retraining_advice(pa.Table.from_pylist(rows), TRAINING_WINDOWS.schema.empty_table(), [], 0.05)["a"]
+    assert "Renumberings cost little: a model 2 years old keeps 97% across one, and 99% otherwise." in advice

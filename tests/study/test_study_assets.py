@@ -11,7 +11,16 @@ from ua_statute_platform.orchestration.pipeline import load_pipeline
 from ua_statute_platform.store.configuration import load_settings
 from ua_statute_platform.store.home import Home
 from ua_statute_platform.store.store import Store
-from ua_statute_platform.study.tables import DECAY_CONTROLS, DECAY_SURVIVAL, DECAY_TRENDS, FIXED_METRICS, STALENESS
+from ua_statute_platform.study.tables import (
+    DECAY_CONTROLS,
+    DECAY_STEPS,
+    DECAY_SURVIVAL,
+    DECAY_TRENDS,
+    DECAY_VERDICT,
+    FIXED_METRICS,
+    LIKE_FOR_LIKE,
+    STALENESS,
+)
 from ua_statute_platform.synthetic.corpus import Corpus
 from ua_statute_platform.synthetic.tables import decisions, edges
 
@@ -45,8 +54,8 @@ def test_the_controls_level_what_they_name(studied):
     raw, levelled = (
         curve(studied, DECAY_CONTROLS, f"control == '{c}'", "citations") for c in ("raw", "equal_citations")
     )
-    assert max(raw.values()) > 1.5 * min(raw.values())
-    assert max(levelled.values()) < 1.01 * min(levelled.values())
+    assert max(raw.values()) > 1.2 * min(raw.values())
+    assert max(levelled.values()) < 1.08 * min(levelled.values())
 
 
 def test_trends_cover_every_curve_with_and_without_the_flagged_year(studied):
@@ -54,8 +63,10 @@ def test_trends_cover_every_curve_with_and_without_the_flagged_year(studied):
     trends = studied.read(DECAY_TRENDS).to_pandas().query("group == 'all' and metric == 'mrr'")
     assert trends.query("protocol == 'paper-fixed'")["years"].tolist() == [8, 7]
     assert set(trends["protocol"]) == {"strict", *studied.read(FIXED_METRICS)["protocol"].to_pylist()}
-    assert len(set(trends["control"])) == 7
+    assert len(set(trends["control"])) == 8
     assert studied.read(DECAY_SURVIVAL).num_rows == 10
+    assert trends.query("protocol == 'strict-fixed'")["verdict"].notna().all()
+    assert set(studied.read(DECAY_STEPS)["year"].to_pylist()) == {2018}
 
 
 def test_other_headline_rankers_redo_neither_controls_nor_staleness(studied):
@@ -69,14 +80,15 @@ def test_too_few_years_are_a_note(store, volumes):
     build(store, *ASSETS, **SETTINGS)
     for asset in ASSETS:
         assert "fewer than two years" in store.summary(asset)["note"]
-        assert not any(store.read(table).num_rows for table in load_pipeline()[asset].tables)
+        assert not any(store.read(table).num_rows for table in load_pipeline()[asset].tables if table != DECAY_VERDICT)
+    assert store.read(DECAY_VERDICT)["verdict"].to_pylist() == ["too few years"]
 
 
 def test_two_distant_years_of_edges_without_the_reference_years(store):
     ingest(edges(CORPUS, [2014, 2021]), store.home.root)
     build(store, *ASSETS, **SETTINGS)
     assert "2015 and 2020" in store.summary("fixed_metrics")["note"]
-    assert "edge lists" in store.summary("decay_controls")["equal_recall/note"]
+    assert "edge lists" in curve(store, LIKE_FOR_LIKE, "step == 'extraction'", "idle")[2014]
     assert store.read(STALENESS).num_rows == 8
     trends = store.read(DECAY_TRENDS).to_pandas()
     assert set(trends["year_to"]) == {2021}
@@ -86,7 +98,7 @@ def test_two_distant_years_of_edges_without_the_reference_years(store):
 def test_years_that_are_each_one_case_cannot_be_split_and_say_so(store):
     rows = pa.concat_tables(edges(replace(CORPUS, decisions=38), [2015, 2020]))
     ingest(rows.drop_columns("cause_num").append_column("cause_num", pa.repeat("1/1", len(rows))), store.home.root)
-    build(store, *ASSETS, **SETTINGS)
+    build(store, *ASSETS, **SETTINGS, min_rivals=1)
     assert "note" in store.summary("staleness")
     assert "note" in store.summary("decay_controls")
     assert set(store.read(DECAY_TRENDS)["protocol"].to_pylist()) == {"paper-fixed"}

@@ -1,14 +1,20 @@
+from importlib.resources import files
+
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pytest
-from scipy.stats import kendalltau, theilslopes, ttest_rel
+from scipy.stats import ttest_rel
 
-from ua_statute_platform.study.series import autoregressive, change_points, find_trend
+from benchmarks.trend_test import simulated, steps_found, trends_found
+from tests.study.curves import steps
+from ua_statute_platform.study.comparisons import compare_rankers
+from ua_statute_platform.study.series import change_points, find_steps, find_trend
 from ua_statute_platform.study.tables import DECAY_CONTROLS
-from ua_statute_platform.study.trends import compare_rankers, curve_trends, decay_survival
+from ua_statute_platform.study.trends import curve_points, curve_trends, decay_survival
+from ua_statute_platform.study.verdicts import decay_verdicts
 
 YEARS = np.arange(2007, 2027)
-NO_CONTROLS = DECAY_CONTROLS.schema.empty_table()
 
 
 def noise(seed, size=20):
@@ -29,22 +35,58 @@ def metrics(**curves):
     )
 
 
-@pytest.mark.parametrize(("correlation", "plain_errs"), [(0, 0.02), (0.5, 0.18), (0.7, 0.3)])
-def test_the_corrected_test_keeps_its_error_rate_where_the_plain_one_does_not(correlation, plain_errs):
-    drawn = autoregressive(np.full(600, correlation), 20, np.random.default_rng(7)).T
-    assert np.mean([find_trend(YEARS, values).p_value < 0.05 for values in drawn]) <= 0.05
-    assert np.mean([kendalltau(YEARS, values).pvalue < 0.05 for values in drawn]) > plain_errs
+@pytest.mark.parametrize("correlation", [0, 0.5, 0.8])
+def test_the_trend_test_keeps_its_error_rate_and_has_power(correlation):
+    curves = simulated(correlation, 18, 600, seed=7)
+    assert trends_found(curves) <= 0.08
+    assert trends_found(curves, 0.2) >= 0.36
+
+
+def test_a_step_at_a_known_reform_is_found_and_a_slope_is_not_taken_for_one():
+    curves = simulated(0.3, 18, 200)
+    assert steps_found(curves, 1 / 3) > 0.85
+    assert steps_found(curves * np.geomspace(1, 0.6, 18)) < 0.08
+    assert find_steps(YEARS, np.where(YEARS < 2018, 0.42, 0.28), [2008, 2018])[2018].shares[0] == pytest.approx(-1 / 3)
+    assert list(find_steps(YEARS, 0.3 + noise(0), [2008, 2013, 2014, 2018, 2026])) == [2013, 2018]
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_tau_and_slope_are_scipys_and_the_interval_agrees_with_the_test(seed):
+def test_the_trend_is_near_least_squares_and_its_interval_agrees_with_its_test(seed):
     years = np.delete(YEARS, [2, 11])
-    values = noise(seed, 18) - seed * 1e-4 * years
+    values = 0.3 + noise(seed, 18) - seed * 1e-4 * (years - 2007)
     trend = find_trend(years, values)
-    assert trend.tau == pytest.approx(kendalltau(years, values).statistic)
-    assert trend.slope == pytest.approx(theilslopes(values, years).slope)
-    assert trend.slope_low <= trend.slope <= trend.slope_high
-    assert (trend.slope_low <= 0 <= trend.slope_high) == (trend.p_value >= 0.05)
+    assert trend.log == pytest.approx(np.polyfit(years, np.log(values), 1)[0] * 19, abs=0.01)
+    assert trend.log_low <= trend.log <= trend.log_high
+    assert (trend.log_low <= 0 <= trend.log_high) == (trend.p_value >= 0.05)
+
+
+def test_five_years_can_show_a_trend_and_no_interval_passes_minus_one():
+    assert find_trend(YEARS[:5], np.linspace(0.4, 0.3, 5) + noise(0, 5)).p_value < 0.05
+    assert -1 < find_trend(YEARS[:5], [0.9, 0.01, 0.5, 0.002, 0.01]).shares[1] < -0.99
+
+
+def test_the_published_curve_has_a_smaller_and_less_certain_fall_than_its_peak_suggests():
+    published = pd.read_csv(files("ua_statute_platform.reporting.report") / "published.csv", comment="#")
+    curve = published.query("ranker == 'adamic_adar_candidate' and year not in (2007, 2009)").sort_values("year")
+    change, low, high = find_trend(curve["year"], curve["value"]).shares
+    assert low < -0.41 < change < high and high - low > 0.2
+
+
+def test_the_parts_add_up_and_an_idle_one_is_nothing():
+    raw, mixed = np.linspace(0.5, 0.3, 20) + noise(0), np.linspace(0.4, 0.36, 20) + noise(1)
+    verdicts, parts = decay_verdicts(steps(raw, ranges=(raw + mixed) / 2, kind_of_case=mixed), ["a"], {})
+    parts = parts.to_pandas().set_index("part")
+    assert parts["change"].sum() == pytest.approx(verdicts["raw_change"][0].as_py())
+    assert parts.index[parts["change"] != 0].tolist() == ["ranges", "kind_of_case", "like_for_like"]
+    assert parts["idle"].notna().tolist() == (parts["change"] == 0).tolist()
+    assert ((parts["ci_low"] <= parts["change"]) & (parts["change"] <= parts["ci_high"])).all()
+
+
+@pytest.mark.parametrize(("end", "verdict"), [(0.45, "easier"), (0.25, "not established")])
+def test_a_trend_that_depends_on_how_lengths_are_made_equal_is_not_established(end, verdict):
+    rising = np.linspace(0.3, 0.4, 20) + noise(0)
+    verdicts, _ = decay_verdicts(steps(rising, np.linspace(0.3, end, 20) + noise(1), length=rising), ["a"], {})
+    assert verdicts["verdict"].to_pylist() == [verdict]
 
 
 def test_change_points_are_the_planted_steps():
@@ -53,13 +95,13 @@ def test_change_points_are_the_planted_steps():
 
 
 def test_a_constant_curve_has_no_trend_and_no_change_point():
-    row = curve_trends(metrics(flat=[0.3] * 20), NO_CONTROLS, (), (2012, 2024)).to_pylist()[0]
+    row = curve_trends(curve_points(metrics(flat=[0.3] * 20)), (), (2012, 2024)).to_pylist()[0]
     assert (row["p_value"], row["slope"], row["change"], row["change_points"]) == (1, 0, 0, "")
 
 
 def test_the_change_falls_back_to_the_ends_when_a_chosen_year_is_flagged():
     kept, dropped = curve_trends(
-        metrics(a=0.5 - 0.01 * np.arange(20)), NO_CONTROLS, {2007, 2012}, (2012, 2024)
+        curve_points(metrics(a=0.5 - 0.01 * np.arange(20))), {2007, 2012}, (2012, 2024)
     ).to_pylist()
     assert (kept["years"], kept["year_from"], kept["year_to"]) == (20, 2012, 2024)
     assert kept["change"] == pytest.approx(-0.12)
@@ -74,7 +116,7 @@ def test_the_change_falls_back_to_the_ends_when_a_chosen_year_is_flagged():
 
 
 def test_two_years_give_a_change_and_no_trend():
-    row = curve_trends(metrics(a=[0, 0.2]), NO_CONTROLS, (), (2012, 2024)).to_pylist()[0]
+    row = curve_trends(curve_points(metrics(a=[0, 0.2])), (), (2012, 2024)).to_pylist()[0]
     assert (row["change"], row["relative_change"], row["p_value"], row["change_points"]) == (0.2, None, None, None)
 
 
@@ -88,8 +130,9 @@ def test_a_noisy_control_is_undecided_and_not_said_to_explain():
         "rising": falling[::-1] + noise(3),
     }
     rows = [row for name, values in curves.items() for row in points(values, control=name, ranker="a")]
-    found = decay_survival(pa.Table.from_pylist(rows), ()).to_pandas().query("with_flagged")
-    assert found["verdict"].tolist() == ["survives", "explained", "undecided", "reversed"]
+    rows += points(falling, control="idle", ranker="a", idle="no reason")
+    found = decay_survival(pa.Table.from_pylist(rows, DECAY_CONTROLS.schema), ()).to_pandas().query("with_flagged")
+    assert found["verdict"].tolist() == ["survives", "explained", "undecided", "reversed", "idle"]
     assert found["surviving_share"].iloc[0] == pytest.approx(0.5, abs=0.08)
 
 

@@ -1,8 +1,9 @@
 """Drift between two years of a home: which years, which articles, and whose MRR."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from itertools import permutations
 from typing import Any
 
@@ -11,16 +12,20 @@ import pyarrow as pa
 
 from ..codes.catalogue import article_order
 from ..errors import InputError
+from ..evaluation.settings import PAPER_YEARS
 from ..evaluation.tables import ARTICLE_METRICS
-from ..graph.articles import Article, articles_of
+from ..graph.articles import Article, articles_of, positions
+from ..intake.holdings import read_texts
 from ..store.home import Home, HomePath
 from ..store.store import Store
+from .drawing import like_for_like
 from .findings import Findings, find_drift
 from .permutation import Samples
-from .settings import DriftSettings
+from .settings import DriftSettings, SnippetSettings
+from .snippets import cut_snippets
 from .tables import DRIFT_EMBEDDINGS
+from .telling_words import telling_words
 
-PAPER_YEARS = (2012, 2024)
 PAPER_RANKER = "adamic_adar_candidate"
 IDENTITY = ["code", "edition", "article"]
 
@@ -66,9 +71,19 @@ def measure_drift(
 
 def compare_years(store: Store, settings: DriftSettings) -> Comparison:
     years, shared = _choose_years(store, settings)
-    samples = pair_samples(store.read(DRIFT_EMBEDDINGS, years[0]), store.read(DRIFT_EMBEDDINGS, years[1]), shared)
+    matched = like_for_like(*(store.read(DRIFT_EMBEDDINGS, year) for year in years))
+    fewest = max(min(settings.drift_min_snippets, *(_asked_snippets(store, year) for year in years)) // 2, 2)
+    for rows in matched:
+        shared &= {article for article, count in Counter(articles_of(rows)).items() if count >= fewest}
+    if not shared:
+        raise NothingToCompareError(
+            f"no article is cited by enough decisions of the same kinds in {years[0]} and {years[1]}"
+        )
+    samples = pair_samples(*matched, shared)
     source, mrr = _article_mrr(store, years, shared, settings.drift_ranker)
-    findings = find_drift(samples, years, settings.drift_error_rate, mrr)
+    findings = find_drift(
+        samples, years, settings.drift_error_rate, mrr, partial(_words, store, dict(zip(years, matched, strict=True)))
+    )
     return Comparison(findings.articles, findings.groups, source)
 
 
@@ -86,6 +101,21 @@ def pair_samples(before: pa.Table, after: pa.Table, articles: set[Article]) -> d
         first, second = np.split(vectors[rows], [sum(row < before.num_rows for row in rows)])
         samples[article] = Samples(first, second, [doc_ids[row] for row in rows])
     return samples
+
+
+def _words(store: Store, years: Mapping[int, pa.Table], articles: list[Article]) -> Iterator[dict[str, str]]:
+    """Snippets are not stored, so they are cut again from the texts."""
+    snippets: list[dict[Article, list[str]]] = []
+    for year, rows in years.items():
+        receipt = store.receipt(DRIFT_EMBEDDINGS.name, year)
+        cut_as = {name: receipt.settings[name] for name in ("snippet", "snippet_characters") if receipt}
+        own = rows.filter(pa.array(positions(articles_of(rows), articles) >= 0))
+        cut = cut_snippets(own, partial(read_texts, store, year), SnippetSettings(**cut_as))
+        snippets.append({article: [] for article in articles})
+        for article, snippet in zip(articles_of(own), cut, strict=True):
+            snippets[-1][article].append(snippet)
+    for before, after in zip(*(year.values() for year in snippets), strict=True):
+        yield {"words_from": telling_words(before, after), "words_to": telling_words(after, before)}
 
 
 def _choose_years(store: Store, settings: DriftSettings) -> tuple[tuple[int, int], set[Article]]:
@@ -111,6 +141,8 @@ def _choose_years(store: Store, settings: DriftSettings) -> tuple[tuple[int, int
         if asked[0] in (None, first) and asked[1] in (None, second)
         if (first < second or None not in asked) and usable[first] & usable[second]
     ]
+    if not usable:
+        raise NothingToCompareError(f"no year has an article with {settings.drift_min_snippets} snippets of text")
     if not pairs:
         between = f"from {asked[0] or 'an earlier year'} to {asked[1] or 'a later year'}"
         raise NothingToCompareError(f"no article has {settings.drift_min_snippets} snippets at both ends {between}")

@@ -1,7 +1,7 @@
 """From two years' vectors to the tables of drift by article and by group."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,14 @@ import pyarrow as pa
 from ..cores import one_blas_thread
 from ..evaluation.intervals import holm
 from ..graph.articles import Article
-from .permutation import Samples, permute_articles, permute_group, permute_net_of_corpus
+from .permutation import (
+    Samples,
+    cosine_distance,
+    detectable_drift,
+    permute_articles,
+    permute_group,
+    permute_net_of_corpus,
+)
 from .tables import EMBEDDING_DRIFT, GROUP_DRIFT
 
 Row = dict[str, Any]
@@ -33,8 +40,9 @@ def find_drift(
     years: tuple[int, int],
     error_rate: float,
     mrr: Mapping[Article, tuple[float, float]],
+    words: Callable[[list[Article]], Iterable[Row]] = lambda articles: (),
 ) -> Findings:
-    """`mrr` has both years' values for those articles that were evaluated."""
+    """`mrr` has both years' values for the articles that were evaluated. `words` is asked of those that drifted."""
     span = {"year_from": years[0], "year_to": years[1]}
     of_group: dict[str, list[Article]] = {"all": list(samples)}
     for article in samples:
@@ -45,6 +53,9 @@ def find_drift(
             {"group": name, **_group_row([samples[each] for each in members], [rows[each] for each in members])}
             for name, members in of_group.items()
         ]
+    drifted = [article for article, row in rows.items() if row["drifted"] or row.get("net_drifted")]
+    for article, found in zip(drifted, words(drifted), strict=False):
+        rows[article] |= found
     for group, p_value in zip(groups[1:], holm([group["p_value"] for group in groups[1:]]), strict=True):
         group["p_value"] = p_value
     return Findings(
@@ -71,6 +82,7 @@ def _article_rows(
             "snippets_to": len(each.after),
             "mrr_from": mrr_from,
             "mrr_to": mrr_to,
+            "detectable_drift": detectable_drift(each, error_rate / len(samples)),
         }
     if len(samples) >= LEAST_ARTICLES_FOR_NET:
         net = permute_net_of_corpus(list(samples.values()), error_rate)
@@ -87,11 +99,25 @@ def _group_row(samples: Sequence[Samples], rows: Sequence[Row]) -> Row:
         "drifted": sum(row["drifted"] for row in rows),
         **{f"mean_{name}": np.mean([row[name] for row in rows]) for name in measures},
         **permute_group(samples)._asdict(),
+        **_detectable(samples, rows),
         "mrr_articles": len(ranked),
         **_link(
             [row["drift"] - row["noise_floor"] for row in ranked], [row["mrr_to"] - row["mrr_from"] for row in ranked]
         ),
     }
+
+
+def _detectable(samples: Sequence[Samples], rows: Sequence[Row]) -> Row:
+    """Drift grows with the square of the share of snippets that change, up to the distance between two articles."""
+    drift = float(np.median([row["detectable_drift"] or math.inf for row in rows]))
+    if math.isinf(drift):
+        return {}
+    if len(samples) < LEAST_ARTICLES_FOR_NET:
+        return {"detectable_drift": drift}
+    before, after = (np.array([getattr(each, year).mean(0) for each in samples]) for year in ("before", "after"))
+    others = np.roll(after, len(after) // 2, 0)
+    apart = float(np.median(cosine_distance(before, others) - [row["noise_floor"] for row in rows]))
+    return {"detectable_drift": drift, "detectable_share": math.sqrt(drift / apart) if apart > drift else None}
 
 
 def _link(excess_drifts: Sequence[float], mrr_changes: Sequence[float]) -> Row:

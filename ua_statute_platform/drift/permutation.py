@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import chdtri, ndtri
 
 Floats = NDArray[np.float64]
 
@@ -18,6 +19,7 @@ ENOUGH_EXCEEDANCES = 100
 HEADROOM = 10
 """The least corrected p-value that can come out is this many times under the error rate."""
 TIE = 1e-12
+POWER = 0.8
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,23 @@ def permute_articles(articles: Sequence[Samples], error_rate: float, excess: flo
             if not undecided:
                 break
     return [PermutationResult(tally.drift, tally.noise_floor, tally.p_value) for tally in tallies]
+
+
+def detectable_drift(samples: Samples, level: float) -> float | None:
+    """About the least true drift that a test at this level finds with `POWER`; None if it can find none.
+
+    Drift by chance is taken as a scaled chi-square with the shuffles' mean and variance. A true drift adds to what is
+    observed, and to its scatter, and a part of it leaks into the shuffles.
+    """
+    centred = _gram(samples.before + samples.shift / 2, samples.after - samples.shift / 2)
+    by_chance = _shuffled_drifts(centred, next(_shuffles(samples.sizes)))
+    mean, scale = by_chance.mean(), by_chance.var() / (2 * max(by_chance.mean(), TIE)) + TIE
+    drifts = np.geomspace(1e-5, 1, 200)
+    leaked = drifts / (sum(samples.sizes) - 1)
+    null_scale = (scale * mean + leaked**2) / (mean + leaked)
+    critical = np.maximum(null_scale * chdtri((mean + leaked) / null_scale, level), mean + leaked * chdtri(1, level))
+    found = drifts + mean - ndtri(POWER) * np.sqrt(2 * scale * (mean + 2 * drifts)) > critical
+    return float(drifts[found.argmax()]) if found.any() else None
 
 
 def permute_group(articles: Sequence[Samples]) -> PermutationResult:

@@ -8,8 +8,11 @@ import pyarrow as pa
 from ..extraction.masking import mask_citations
 from ..graph.cases import case_numbers
 from .settings import SnippetSettings
+from .typography import normalised
 
 DECISIONS_PER_READ = 3000
+CANDIDATES = 5
+"""For each snippet wanted, since repeats of a template are passed over."""
 OVERSAMPLING = 50
 """Cases are drawn from a random part of an article's citations, this many times the size of the sample."""
 
@@ -27,12 +30,16 @@ WITH mentions AS NOT MATERIALIZED (
     )) AS draw
     FROM mentions JOIN most_cited USING (code, edition, article) JOIN drift_decisions USING (doc_id)
 ), cases AS (
-    SELECT code, edition, article, draw, min((md5_number_lower(doc_id), doc_id, start)) AS chosen FROM drawn
-    WHERE draw / 2 ** 64 * decisions <= $snippets * $oversampling GROUP BY ALL
+    SELECT code, edition, article, draw, min((md5_number_lower(doc_id), doc_id, start, court, kind)) AS chosen
+    FROM drawn WHERE draw / 2 ** 64 * decisions <= $snippets * $oversampling GROUP BY ALL
+), turns AS (
+    SELECT *, if(chosen[4] IS NULL, 1, row_number() OVER (
+        PARTITION BY code, edition, article, chosen[4] ORDER BY draw
+    )) AS turn
+    FROM cases QUALIFY row_number() OVER (PARTITION BY code, edition, article ORDER BY draw) <= $snippets * $candidates
 )
-SELECT code, edition, article, chosen[2] AS doc_id, chosen[3] AS start FROM cases
-QUALIFY row_number() OVER (PARTITION BY code, edition, article ORDER BY draw) <= $snippets
-ORDER BY code, edition, article, draw
+SELECT code, edition, article, chosen[2] AS doc_id, chosen[3] AS start, chosen[4] AS court, chosen[5] AS kind
+FROM turns ORDER BY code, edition, article, turn, draw
 """
 
 
@@ -43,10 +50,21 @@ def sample_citations(
     year: int,
     settings: SnippetSettings,
 ) -> pa.Table:
-    """For each of the most cited articles, random cases; of a case one decision, and of that the first mention."""
+    """For each of the most cited articles, random cases; of a case one decision, and of that the first mention.
+
+    Courts take turns: each one's first case comes before any one's second.
+    """
     citations.create_view("drift_citations")
-    decisions.select("doc_id, cause_num").create_view("drift_decisions")
-    sizes = {"articles": settings.drift_articles, "snippets": settings.drift_snippets, "oversampling": OVERSAMPLING}
+    kind = "nullif(concat_ws('|', justice_kind, form, instance), '')"
+    decisions.select(f"doc_id, cause_num, ltrim(court_code, '0') AS court, {kind} AS kind").create_view(
+        "drift_decisions"
+    )
+    sizes = {
+        "articles": settings.drift_articles,
+        "snippets": settings.drift_snippets,
+        "oversampling": OVERSAMPLING,
+        "candidates": CANDIDATES,
+    }
     return sql.sql(SAMPLE, params={"year": year, "placeholders": _placeholders(sql), **sizes}).to_arrow_table()
 
 
@@ -75,8 +93,8 @@ def cut_snippets(sample: pa.Table, read_texts: Callable[[list[str]], pa.Table], 
 
 
 def window(text: str, place: int, length: int) -> str:
-    """The whole words within half of `length` on each side of the place. A run of blanks counts as one."""
+    """The whole words within half of `length` on each side of the place, once normalised."""
     half = length // 2
-    before = " ".join(["", *text[:place].rsplit(maxsplit=half)])[-half:].partition(" ")[2]
-    after = " ".join([*text[place:].split(maxsplit=half), ""])[:half].rpartition(" ")[0]
+    before = f" {normalised(' '.join(text[:place].rsplit(maxsplit=half)[-half:]))}"[-half:].partition(" ")[2]
+    after = f"{normalised(' '.join(text[place:].split(maxsplit=half)[:half]))} "[:half].rpartition(" ")[0]
     return f"{before} {after}".strip()

@@ -20,6 +20,8 @@ DRIFT_EMBEDDINGS = Table(
         DOC_ID,
         column("start", pa.int32(), "Where the decision first cites the article, in characters"),
         column("vector", pa.list_(pa.float32()), "The snippet's embedding, of unit length"),
+        column("court", pa.string(), "The decision's `court_code`, without leading zeros", nullable=True),
+        column("kind", pa.string(), "Its kind of justice, form and instance, as far as they are known", nullable=True),
     ],
     BY_YEAR,
     large=True,
@@ -61,6 +63,17 @@ EMBEDDING_DRIFT = Table(
         column("snippets_to", pa.int32(), "Snippets in `year_to`", low=1),
         column("mrr_from", pa.float64(), "Its MRR as the hidden article in `year_from`", nullable=True),
         column("mrr_to", pa.float64(), "And in `year_to`", nullable=True),
+        column(
+            "detectable_drift",
+            pa.float64(),
+            "About the least true drift that is flagged four times in five; null if the snippets are too few",
+            nullable=True,
+            low=0,
+        ),
+        column(
+            "words_from", pa.string(), "For an article that drifted, the words that mark `year_from`", nullable=True
+        ),
+        column("words_to", pa.string(), "And those that mark `year_to`", nullable=True),
     ],
     unique=["code", "edition", "article"],
 )
@@ -99,6 +112,14 @@ GROUP_DRIFT = Table(
         column("mrr_ci_low", pa.float64(), "The lower end of its 95% interval", nullable=True),
         column("mrr_ci_high", pa.float64(), "Its upper end", nullable=True, not_below="mrr_ci_low"),
         column("mrr_p_value", pa.float64(), "Its two-sided p-value, uncorrected", nullable=True),
+        column("detectable_drift", pa.float64(), "The median of the articles' own", nullable=True, low=0),
+        column(
+            "detectable_share",
+            pa.float64(),
+            "The share of an article's snippets that would give that drift by turning to another article's subject",
+            nullable=True,
+            low=0,
+        ),
     ],
     written_by="embedding_drift",
     unique=["group"],

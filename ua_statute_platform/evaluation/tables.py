@@ -24,7 +24,7 @@ METRIC_COLUMNS = [
 
 EVALUATION_METRICS = Table(
     "evaluation_metrics",
-    "The graph rankers' results. In a sampled year they are the sample's, and the group `whole_year` estimates the year's.",
+    "The graph rankers' results. In a sampled year they are the sample's, but for the group `whole_year`.",
     METRIC_COLUMNS,
     BY_YEAR,
     unique=["protocol", "ranker", "group", "metric"],

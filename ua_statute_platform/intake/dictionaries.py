@@ -90,7 +90,7 @@ def merge_dictionaries(home: Home, listed: Mapping[str, str], year: int, rows: p
 def with_names(
     sql: duckdb.DuckDBPyConnection, decisions: duckdb.DuckDBPyRelation, home: Home, manifest: Manifest, year: int
 ) -> duckdb.DuckDBPyRelation:
-    """The ledger's rows for the year, with the names of `raw_decisions`. A code that no dictionary has is its own name."""
+    """The ledger's rows for the year, with the names of `raw_decisions`. An unknown code is its own name."""
     standing = [(name, str(code), each) for name, names in STANDING_NAMES.items() for code, each in names.items()]
     fallback = pa.Table.from_pylist(
         [dict(zip(DICTIONARY_ROWS.names, row, strict=False)) for row in standing], DICTIONARY_ROWS

@@ -194,7 +194,7 @@ class Manifest:
         if not uncoded:
             return None
         return (
-            f"{uncoded:,} decisions lack court_code, judgment_code and category_code, which store format 1 did not keep. "
+            f"{uncoded:,} decisions lack court_code, judgment_code and category_code, which store format 1 dropped. "
             "Fetching the dumps again (`ua-statute fetch register`), or ingesting them again, fills them in."
         )
 

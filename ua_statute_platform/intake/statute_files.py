@@ -44,7 +44,7 @@ def listed_statutes(home: Home, manifest: Manifest) -> dict[str, str]:
 
 
 def reference_digest(file: Path) -> str:
-    """The digest of a statute file or a dump's dictionaries that no manifest vouches for, if it reads to its end and fits its name."""
+    """The digest of a reference file that no manifest vouches for, if it reads to its end and fits its name."""
     with naming_damage(file):
         content = file.read_bytes()
         pq.ParquetFile(pa.BufferReader(content)).read().validate(full=True)

@@ -18,13 +18,14 @@ HEADLINES = {
 PART_NAMES = {
     "volume": "Number of decisions",
     "extraction": "Quality of extraction",
-    "ranges": "Ranges spelt out",
+    "ranges": "Spelling of ranges",
     "courts": "Mix of courts",
     "kind_of_case": "Mix of cases",
     "length": "Length of decisions",
     LEFT: "Left, like for like",
 }
 THIN_MATCH = 0.5
+NOTABLE_PART = 0.05
 
 
 def headline(verdict: Row) -> str:
@@ -45,9 +46,9 @@ def evidence(verdict: Row, parts: Sequence[Row]) -> str:
             f"(95% interval {span(verdict['ci_low'], verdict['ci_high'], '+.0%')})."
         )
         clear = [part for part in parts if part["part"] != LEFT and part["ci_low"] * part["ci_high"] > 0]
-        if abs((largest := max(clear, key=lambda part: abs(part["change"]), default={"change": 0}))["change"]) >= 0.05:
+        if clear and abs((largest := max(clear, key=lambda part: abs(part["change"])))["change"]) >= NOTABLE_PART:
             name = PART_NAMES[largest["part"]].lower()
-            sentences.append(f"The largest other part is the {name}, with {percent(largest['change'])}.")
+            sentences.append(f"Of the raw change, {percent(largest['change'])} is due to the {name}.")
         sentences.append(f"The matched years rest on {verdict['matched_share']:.0%} of the decisions.")
         if verdict["covered_share"] < THIN_MATCH:
             sentences.append(f"Only {verdict['covered_share']:.0%} are of kinds that every year has.")

@@ -10,12 +10,12 @@ from ..graph.graph import Graph
 
 FITTED_DECISIONS = 30_000
 DECISIONS_PER_CLUSTER = 60
-GRAINS = (2, 4, 8, 32, 128)
+GRAINS = (2, 4, 8, 16, 32, 128)
 ITERATIONS = 10
 DECISIONS_PER_PRODUCT = 50_000
 
 
-def cluster_decisions(decisions: Graph, lasting: NDArray[np.bool_]) -> list[NDArray[np.int64]]:
+def cluster_decisions(decisions: Graph, lasting: NDArray[np.bool_]) -> dict[int, NDArray[np.int64]]:
     """Each decision's cluster at each grain that the number of decisions allows, by spherical k-means on TF-IDF.
 
     An article that is not `lasting` stands only for its code, or a renumbering would give each era its own clusters.
@@ -24,7 +24,7 @@ def cluster_decisions(decisions: Graph, lasting: NDArray[np.bool_]) -> list[NDAr
     vectors = _vectors(decisions, lasting, fitted)
     sample, rng = vectors[fitted], np.random.default_rng(0)
     grains = [clusters for clusters in GRAINS if clusters * DECISIONS_PER_CLUSTER <= len(fitted)]
-    return [_nearest(vectors, _centroids(sample, clusters, rng)) for clusters in grains]
+    return {clusters: _nearest(vectors, _centroids(sample, clusters, rng)) for clusters in grains}
 
 
 def _vectors(decisions: Graph, lasting: NDArray[np.bool_], fitted: NDArray[np.int64]) -> csr_array:

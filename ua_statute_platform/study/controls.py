@@ -57,7 +57,9 @@ def control_curves(periods: Sequence[Year]) -> Controlled | None:
         return None
     gains, raw = ([row for row in raw if row["is_gain"] == wanted] for wanted in (True, False))
     pool = Pool.of(periods, samples)
-    ordinary = {period.year: bool(each) for period, each in zip(periods, pool.ordinary, strict=True)}
+    ordinary: dict[object, bool] = {
+        period.year: bool(each) for period, each in zip(periods, pool.ordinary, strict=True)
+    }
 
     curves, stepped = {RAW: raw}, [row | {"step": RAW} for row in raw]
     steps = {step.name: step for step in like_for_like_steps(pool)}
@@ -103,6 +105,7 @@ def _match_summary(last: Step) -> Summary:
         "matched_decisions": matching.size,
         "matched_share": matching.size * int(pool.ordinary.sum()) / usable,
         "covered_share": float(covered.sum() / max(len(covered), 1)),
+        "caveat": last.note,
     }
 
 

@@ -51,7 +51,7 @@ def evaluate_fixed_sets(years: Sequence[Year], settings: FixedSetSettings) -> Fi
     scored = {table["protocol"][0].as_py() for table in results.metrics}
     for fixed in sets:
         if fixed.name not in scored:
-            results.notes[fixed.name] = f"too few decisions cite enough of its {len(fixed.articles)} articles"
+            results.notes[fixed.name] = f"a set of {len(fixed.articles)} articles leaves too few decisions or rivals"
     return results
 
 

@@ -20,6 +20,7 @@ from .years import leading_editions, ordinary_years
 ALIKE = 0.02
 """A step that would change less than this share of any period is idle."""
 UNMOVED = "the mix does not move beyond chance"
+ENOUGH_MATCHED = 200
 LONG_RANGE = 3
 """Articles after its first."""
 MOSTLY_KNOWN = 0.9
@@ -36,6 +37,7 @@ class Step(NamedTuple):
     """Why it had nothing to equalise. Its curve is then that of the step before."""
     lengths: NDArray[np.float64] | None = None
     """A cumulative distribution of citations a decision, to which the draws are cut."""
+    note: str | None = None
 
     def draws(self, period: int) -> list[Graph]:
         draws = self.pool.draws(self.matching, period)
@@ -66,14 +68,25 @@ def like_for_like_steps(pool: Pool) -> Iterator[Step]:
         lengths = [Trait(lengths[0].values[kept], ordered=True), _length(pool)]
         yield Step("ranges", pool, matching := pool.matching(traits))
 
-    for name, added in (("courts", _courts(pool)), ("kind_of_case", _kinds(pool)), ("length", lengths)):
+    courts, stated = _courts(pool), _stated_kinds(pool)
+    clusters = {grain: Trait(values) for grain, values in cluster_decisions(pool.decisions, _lasting(pool)).items()}
+    finest, enough = len(clusters), min(ENOUGH_MATCHED, pool.matching([*traits, *courts]).size / 2)
+    # Over many decades hardly any narrow kind of case lasts, so kinds widen until enough decisions can be matched.
+    while len(clusters) > 1 and pool.matching([*traits, *courts, *stated, *clusters.values(), *lengths]).size < enough:
+        clusters.popitem()
+    note = f"kinds of case are told apart only roughly, in {max(clusters)} clusters" if len(clusters) < finest else None
+    for name, added in (
+        ("courts", courts),
+        ("kind_of_case", [*stated, *clusters.values()]),
+        ("length", lengths),
+    ):
         traits += added
         if not added:
-            yield Step(name, pool, matching, "they are not known in every period")
+            yield Step(name, pool, matching, "not known in every period")
         elif np.array_equal((finer := pool.matching(traits)).strata, matching.strata):
-            yield Step(name, pool, matching, UNMOVED)
+            yield Step(name, pool, matching, UNMOVED, note=note)
         else:
-            yield Step(name, pool, matching := finer)
+            yield Step(name, pool, matching := finer, note=note)
 
 
 def with_lengths_cut(before_length: Step) -> Step:
@@ -129,16 +142,17 @@ def _courts(pool: Pool) -> list[Trait]:
     return _known(pool, [_numbered(pool.decisions.facet("court"))])
 
 
-def _kinds(pool: Pool) -> list[Trait]:
-    """The kind of justice, the form and the instance where they are known, and the clusters of citation sets."""
-    decisions = pool.decisions
-    stated = [decisions.justice_kinds.astype(np.int64), *(_numbered(decisions.facet(n)) for n in ("form", "instance"))]
-    editions = {
-        each for year in ordinary_years(pool.periods) for each in leading_editions(year, RENUMBERED_FROM).items()
-    }
-    codes = [code for code, _ in editions]
-    lasting = np.array([codes.count(article.code) < 2 for article in decisions.articles], bool)
-    return [*_known(pool, stated), *map(Trait, cluster_decisions(decisions, lasting))]
+def _stated_kinds(pool: Pool) -> list[Trait]:
+    """The kind of justice, the form and the instance. Clusters stand for categories, whose codes change."""
+    facets = (_numbered(pool.decisions.facet(name)) for name in ("form", "instance"))
+    return _known(pool, [pool.decisions.justice_kinds.astype(np.int64), *facets])
+
+
+def _lasting(pool: Pool) -> NDArray[np.bool_]:
+    """Which articles are of a code that kept its numbers."""
+    years = ordinary_years(pool.periods)
+    codes = [code for code, _ in {each for year in years for each in leading_editions(year, RENUMBERED_FROM).items()}]
+    return np.array([codes.count(article.code) < 2 for article in pool.decisions.articles], bool)
 
 
 def _numbered(values: pa.DictionaryArray) -> NDArray[np.int64]:

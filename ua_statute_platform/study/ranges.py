@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,7 +46,7 @@ def _places_in_order(articles: Sequence[Article]) -> NDArray[np.int64]:
         found = _LAST_NUMBER.fullmatch(number)
         keys.append(((code, edition, found[1]), int(found[2])) if found else ((code, edition, number), -2))
     order = sorted(range(len(keys)), key=keys.__getitem__)
-    follows = [keys[b] == (keys[a][0], keys[a][1] + 1) for a, b in zip(order, order[1:], strict=False)]
+    follows = [keys[b] == (keys[a][0], keys[a][1] + 1) for a, b in pairwise(order)]
     places = np.zeros(len(keys), np.int64)
     places[order[1:]] = np.cumsum(2 - np.array(follows, np.int64))
     return places

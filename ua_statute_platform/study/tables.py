@@ -166,7 +166,7 @@ DECAY_VERDICT = Table(
             "matched_share", "Their share of the decisions that cite enough articles", nullable=True, low=0, high=1
         ),
         _number("covered_share", "The share that is in strata which every period has", nullable=True, low=0, high=1),
-        column("note", pa.string(), "Why there is no test", nullable=True),
+        column("note", pa.string(), "Why there is no test, or what weakens it", nullable=True),
     ],
     written_by="decay_trends",
     unique=["ranker"],

@@ -41,7 +41,7 @@ def decay_verdicts(steps: pa.Table, rankers: Sequence[str], matched: Summary) ->
         own = points[points["ranker"] == ranker]
         curves = own.pivot(index="time", columns="step", values="value").reindex(columns=["raw", *STEPS])
         row = _verdict(curves, own) | {"ranker": ranker}
-        verdicts.append((matched if "adjusted_change" in row else {}) | row)
+        verdicts.append(({**matched, "note": matched.get("caveat")} if "adjusted_change" in row else {}) | row)
         if "p_value" in row:
             idle = own.groupby("step")["idle"].first().dropna()
             parts += [part | {"ranker": ranker, "idle": idle.get(part["part"])} for part in _parts(curves.dropna())]

@@ -19,11 +19,12 @@ from .settings import StudySettings
 
 MUCH_CITED = 0.02
 """A new edition of a code with this share of a year's citations is a reform."""
-SMALL_YEAR = 0.25
-"""Of the median year's decisions."""
+SMALL_YEAR, SMALL_PERIOD = 0.25, 0.5
+"""Of the median's decisions. The smallest sets the size of all, and thin data has none to spare."""
+FULL_YEAR = 0.75
 PERIOD_LENGTHS = (1, 2, 3, 5, 10)
-THIN_YEAR = 400
-"""Usable decisions. Years are pooled until the median period has this many."""
+THIN_YEAR, THICK_PERIOD = 400, 1000
+"""Usable decisions. If the median year has fewer than the first, years are pooled until a period has the second."""
 FEWEST_PERIODS = 10
 
 
@@ -88,7 +89,8 @@ def ordinary_years(years: Iterable[Year]) -> list[Year]:
     """The years that are neither flagged nor very small, if there are any such. They set the standard for all."""
     candidates = evaluable_years(years)
     candidates = [year for year in candidates if not year.flagged] or candidates
-    least = SMALL_YEAR * median(year.decisions for year in candidates) if candidates else 0
+    share = SMALL_PERIOD if any(year.last_year > year.year for year in candidates) else SMALL_YEAR
+    least = share * median(year.decisions for year in candidates) if candidates else 0
     return [year for year in candidates if year.decisions >= least]
 
 
@@ -98,19 +100,20 @@ def pooled_into_periods(years: Sequence[Year], length: int | None = None) -> Seq
     Unless given, the length is the shortest that makes the median period thick enough, as far as the years allow.
     """
     kept = [year for year in years if not year.flagged]
-    if kept and length is None:
-        span, usable = kept[-1].year - kept[0].year + 1, median(year.usable for year in kept)
+    if kept and length is None and (usable := median(year.usable for year in kept)) < THIN_YEAR:
+        span = kept[-1].year - kept[0].year + 1
         possible = [each for each in PERIOD_LENGTHS if each == 1 or span >= FEWEST_PERIODS * each]
-        length = next((each for each in possible if each * usable >= THIN_YEAR), possible[-1])
+        length = next((each for each in possible if each * usable >= THICK_PERIOD), possible[-1])
     if not kept or not length or length == 1:
         return years
     return [_pooled(list(own)) for _, own in groupby(kept, lambda year: (kept[-1].year - year.year) // length)]
 
 
 def years_to_compare(ordinary: Sequence[Year]) -> tuple[int, int]:
-    """The paper's two years if they are among these and cite Ukraine's codes, else the first and the last."""
+    """The paper's two years if they are among these and cite Ukraine's codes, else the first and last full ones."""
     papers = [year for year in ordinary if year.year in PAPER_YEARS and mostly_ukrainian(_by_code(year))]
-    return PAPER_YEARS if len(papers) == len(PAPER_YEARS) else (ordinary[0].year, ordinary[-1].year)
+    full = [year.year for year in ordinary if year.usable >= FULL_YEAR * median(each.usable for each in ordinary)]
+    return PAPER_YEARS if len(papers) == len(PAPER_YEARS) else (full[0], full[-1])
 
 
 def between_reforms(years: Sequence[Year]) -> list[list[Year]]:

@@ -63,7 +63,7 @@ class Corpus:
     spelt_ranges: Slope | None = None
     """The share of decisions that cite a whole run of procedural articles. The others cite only its first."""
     lengths: Slope | None = None
-    """The mean citations a decision, each citing its likeliest articles. Unset, about 9, each by a chance of its own."""
+    """The mean citations a decision, which then cites its likeliest articles. Unset, there are about 9."""
     lengthening: float = 1
     """How many times as likely the last year's decisions are as the first's to cite any one article."""
 

@@ -25,6 +25,8 @@ class Figure:
     notes: Sequence[str] = ()
     by_year: bool = True
     """It has an axis of all the years, so those that it lacks are named."""
+    spans_years: bool = False
+    """It rests on all the years between those that its data names."""
     quoted: pd.DataFrame | None = None
     """Figures of others that are drawn too. They follow ours in the CSV, without our marks."""
     of_decisions: bool = True

@@ -5,11 +5,11 @@ from typing import Any
 import pandas as pd
 
 from ...drift.tables import EMBEDDING_DRIFT, GROUP_DRIFT
-from .blocks import Figure, Finding, Section
+from .blocks import Figure, Finding, Listing, Section
 from .canvas import GREY, INK, VERMILION, Canvas
 from .dot_plots import Dot, dot_plot
 from .results import Results
-from .wording import article_names, counted, interval, number, p_value
+from .wording import NOTHING, article_names, counted, interval, number, p_value
 
 MOST_ARTICLES = 20
 
@@ -46,18 +46,38 @@ def drift_section(results: Results) -> Section:
     )
     introduction = (
         "The text around each citation is embedded, and an article's drift is how far the mean of its vectors moves "
-        "between two years. Two samples of one year differ too: that much is the noise floor."
+        "between two years. Two samples of one year differ too: that much is the noise floor. Spelling is "
+        "normalised, templates are capped, and both years have the same kinds of decisions."
     )
     finding = Finding(
         f"The language around {whole.drifted or 'none'} of {counted(whole.articles, 'article')} moved beyond chance.",
         f"From {whole.year_from} to {whole.year_to} the mean drift is {whole.mean_drift:.3f}, where sampling alone "
-        f"gives {whole.mean_noise_floor:.3f}.{_link_to_mrr(whole)}",
+        f"gives {whole.mean_noise_floor:.3f}.{_link_to_mrr(whole)} {_sensitivity(whole)}",
     )
     corpus = (
         f"All these articles taken together drift by {whole.drift:.4f}, against a floor of {whole.noise_floor:.4f} "
         f"({p_value(whole.p_value)})."
     )
-    return Section("drift", "Drift", [introduction, figure, corpus], [finding])
+    return Section("drift", "Drift", [introduction, figure, *_words(shown, whole), corpus], [finding])
+
+
+def _sensitivity(whole: Any) -> str:
+    if pd.isna(whole.detectable_drift):
+        return "The snippets are too few for the test to flag the median article, whatever its change."
+    share = (
+        ""
+        if pd.isna(whole.detectable_share)
+        else f", as if {whole.detectable_share:.0%} of its contexts changed subject"
+    )
+    return f"The test would often miss an article's drift of under {whole.detectable_drift:.3f}{share}."
+
+
+def _words(shown: pd.DataFrame, whole: Any) -> list[Listing]:
+    rows = [
+        [row.name, row.words_from or NOTHING, row.words_to or NOTHING] for row in shown.query("drifted").itertuples()
+    ]
+    header = ["Article", f"More in {whole.year_from}", f"More in {whole.year_to}"]
+    return [Listing("The words that tell the two years apart", header, rows)] if rows else []
 
 
 def _link_to_mrr(whole: Any) -> str:

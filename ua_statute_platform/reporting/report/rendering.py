@@ -47,16 +47,17 @@ def warnings(results: Results, years: set[int]) -> Iterator[str]:
         yield "Synthetic data: it says nothing about real courts."
     if rates := {year: rate for year, rate in results.caveats.sampling_rates.items() if year in years}:
         shares = " to ".join(dict.fromkeys(f"{100 * pick(rates.values()):.2g}%" for pick in (min, max)))
-        yield f"Sampled data: {shares} of the decisions of {year_ranges(rates)}. A sample's MRR is not the whole year's."
+        yield f"Sampled data: {shares} of the decisions of {year_ranges(rates)}. A sample's MRR is not its year's."
 
 
 def _svg(figure: Figure, results: Results, width: int) -> str:
     years = {int(year) for name in figure.data if "year" in name.split("_") for year in figure.data[name]}
+    rests_on = set(range(min(years), max(years) + 1)) if figure.spans_years else years
     with new_canvas(figure.name, width) as canvas:
         canvas.write(figure.title, 16, INK, "bold")
         canvas.write(figure.subtitle, TEXT + 1)
         if figure.of_decisions:
-            canvas.write(" ".join(warnings(results, years)), TEXT, VERMILION)
+            canvas.write(" ".join(warnings(results, rests_on)), TEXT, VERMILION)
         canvas.skip(10)
         figure.draw(canvas)
         canvas.write(" ".join([*figure.notes, *_labels(figure, results, years)]), TEXT - 1)

@@ -35,7 +35,7 @@ def verdict_section(results: Results) -> Section:
     steps = steps[steps["ranker"] == verdict["ranker"]]
     blocks = [*_waterfall(verdict, parts), INTRODUCTION, _curves(verdict, results), *_steps(steps), *_others(verdicts)]
     jumps = [
-        f"At the reform before {row.year} it jumps by {percent(row.change)} ({interval(row.ci_low, row.ci_high, '+.0%')})."
+        f"In {row.year} it jumps by {percent(row.change)} ({interval(row.ci_low, row.ci_high, '+.0%')})."
         for row in steps[steps["p_value"] < LEVEL].itertuples()
     ]
     return Section(
@@ -73,6 +73,7 @@ def _waterfall(verdict: Row, parts: list[Row]) -> Iterator[Block]:
         lambda canvas: waterfall(canvas, total, bars),
         ["The parts add up to the raw change. How it is shared among them depends on their order."],
         by_year=False,
+        spans_years=True,
     )
     yield Listing("The parts as a table", ["Part", "Change", "95% interval"], waterfall_rows(verdict, parts), [1], True)
 
