@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 import pyarrow.compute as pc
 
 from ua_statute_platform.extraction.tables import CITATIONS
+from ua_statute_platform.intake.manifest import MOST_DEAD, Manifest
+from ua_statute_platform.intake.tables import RAW_DECISIONS
 from ua_statute_platform.orchestration.expectations import Expectation, Expected, ExpectedRows, Measure, figure
 from ua_statute_platform.orchestration.suites import CheckedPartition, Suite
 from ua_statute_platform.study.flags import YearMeasure
@@ -14,6 +16,7 @@ from ua_statute_platform.study.year_flags import steadiness, typicality
 _AROUND = "; the years around it suggest about {expected}, and {limit}."
 _BEFORE = "; just before, it was {expected}."
 SENTENCES = {
+    "own_dump": "{year} holds only stragglers from other years' dumps, since its own was not fetched.",
     "volume": "{year} has {value} decisions" + _AROUND,
     "citations_per_decision": "Decisions of {year} have {value} citations on average" + _AROUND,
     "median_lag_days": "Decisions of {year} reached the register a median of {value} days after they were made"
@@ -34,6 +37,13 @@ def year_is_typical(partition: CheckedPartition) -> Expected:
 def extraction_is_steady(partition: CheckedPartition) -> Expected:
     """The shares of resolved mentions, unknown numbers and unreadable texts have not jumped since the years before."""
     return _of_year(steadiness(partition.store), partition.year)
+
+
+def few_addresses_are_dead(partition: CheckedPartition) -> Expected:
+    """Most addresses that `fetch texts` tried gave a decision. The dead ones may be of particular courts or months."""
+    share = Manifest.load(partition.store.home).dead_shares.get(str(partition.year), 0)
+    problem = f"{share:.0%} of the addresses tried in {partition.year} are dead, so its texts may be a biased sample."
+    return [Measure("share of dead addresses", share, high=MOST_DEAD, problem=problem)]
 
 
 def no_year_is_flagged(partition: CheckedPartition) -> Expected:
@@ -81,6 +91,7 @@ def _rough(value: float) -> str:
 
 
 SUITES = [
+    Suite(RAW_DECISIONS, few_addresses_are_dead, blocking=False),
     Suite(CITATIONS, year_is_typical, blocking=False, compares_years=True),
     Suite(CITATIONS, extraction_is_steady, blocking=False, compares_years=True),
     Suite(YEAR_FLAGS, no_year_is_flagged, blocking=False),

@@ -4,6 +4,8 @@ import subprocess
 import sys
 from dataclasses import replace
 
+from ua_statute_platform.intake.ingesting import mark_coverage
+from ua_statute_platform.intake.manifest import TextCoverage
 from ua_statute_platform.orchestration.pipeline import load_pipeline
 from ua_statute_platform.store.building import build_partition
 from ua_statute_platform.store.engine import connect
@@ -46,3 +48,8 @@ def build(store, *assets, pipeline=None, **overrides):
             with connect(store.home.scratch, settings.of(MachineSettings)) as sql:
                 build_partition(pipeline, Partition(asset, key), store, settings, sql, as_of=as_of)
     return planned
+
+
+def mark_sampled(home, year, cutoff):
+    """Limit the year to the ids whose MD5 is at most the cutoff, as `fetch texts` does."""
+    mark_coverage(home, {year: TextCoverage(cutoff)})

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow.compute as pc
 import pytest
 
-from tests.driving import build
+from tests.driving import build, mark_sampled
 from tests.graph.plain import edge_table, random_rows
 from ua_statute_platform.evaluation.edge_list import evaluate
 from ua_statute_platform.evaluation.settings import EvaluationSettings
@@ -13,7 +13,7 @@ from ua_statute_platform.evaluation.yearly import evaluate_year
 from ua_statute_platform.graph.counts import count_cocitations
 from ua_statute_platform.graph.storage import read_counts, read_snapshot
 from ua_statute_platform.graph.tables import COCITATION_MATRIX
-from ua_statute_platform.intake.ingesting import ingest, mark_sampled
+from ua_statute_platform.intake.ingesting import ingest
 from ua_statute_platform.store.home import Home
 from ua_statute_platform.store.store import Store
 

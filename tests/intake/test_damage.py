@@ -10,12 +10,11 @@ import pyarrow as pa
 import pytest
 
 import ua_statute_platform as ua
-from tests.driving import build
+from tests.driving import build, mark_sampled
 from tests.intake.homes import cited, counts, decision, files_holding, json_lines, table, withdrawal
 from ua_statute_platform.intake import batches, transaction
 from ua_statute_platform.intake.damage import DamagedIntakeError
 from ua_statute_platform.intake.holdings import listed_decisions, read_texts
-from ua_statute_platform.intake.ingesting import mark_sampled
 from ua_statute_platform.intake.manifest import Manifest
 from ua_statute_platform.intake.statute_files import statute_files
 

@@ -9,12 +9,12 @@ from datetime import date
 import pyarrow as pa
 import pytest
 
-from tests.driving import build, ua_statute
+from tests.driving import build, mark_sampled, ua_statute
 from tests.intake.homes import cited, counts, decision, dump_text, every_table, json_lines, listing, table, withdrawal
 from ua_statute_platform.errors import InputError
 from ua_statute_platform.extraction.tables import CITATIONS
 from ua_statute_platform.intake import edge_lists
-from ua_statute_platform.intake.ingesting import IncompleteIngestError, ingest, mark_sampled
+from ua_statute_platform.intake.ingesting import IncompleteIngestError, ingest
 from ua_statute_platform.intake.manifest import Manifest
 from ua_statute_platform.sources import tabular
 from ua_statute_platform.store.home import Home

@@ -3,6 +3,7 @@
 import re
 import socket
 import subprocess
+from contextlib import nullcontext
 from urllib.parse import urlsplit
 
 import dagster as dg
@@ -15,7 +16,7 @@ from tests.servers import wait_until
 from ua_statute_platform import build_definitions, run
 from ua_statute_platform.orchestration.instance import open_instance
 from ua_statute_platform.orchestration.pipeline import load_pipeline
-from ua_statute_platform.orchestration.servers import free_port
+from ua_statute_platform.orchestration.servers import free_port, is_free
 
 CHEAP = """drift_years = [1999]
 text_rankers = ["similar_decisions"]
@@ -32,16 +33,18 @@ def ui(moved):
     with moved.home.settings_file.open("a") as settings:
         settings.write(CHEAP)
     run(moved.home.root)
-    ports = ["--port", str(free_port()), "--mlflow-port", str(free_port())]
-    with psutil.Popen(
-        [*COMMAND, "ui", "--home", moved.home.root, *ports], stdout=subprocess.PIPE, text=True
-    ) as process:
+    command = [*COMMAND, "ui", "--home", moved.home.root, "--port", str(free_port())]
+    with (
+        socket.create_server(("127.0.0.1", 5000)) if is_free(5000) else nullcontext(),  # as on macOS
+        psutil.Popen(command, stdout=subprocess.PIPE, text=True) as process,
+    ):
         try:
             links = dict(process.stdout.readline().strip().split(": ") for _ in range(3))
             listening = [
                 each for child in process.children(True) for each in child.net_connections() if each.status == "LISTEN"
             ]
             assert {each.laddr.ip for each in listening} == {"127.0.0.1"}
+            assert urlsplit(links["MLflow"]).port != 5000
             yield links
         finally:
             children = process.children(recursive=True)

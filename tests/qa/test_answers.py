@@ -1,5 +1,7 @@
 import json
+import time
 import traceback
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -106,3 +108,48 @@ def test_a_real_local_model_replies(tmp_path):
         pytest.skip(str(error))
     assert parse_yes_no(replies[0]) is not None
     assert "haus" in replies[1].lower()
+
+
+def thinking(chat, tokens, strict=False):
+    """Make the endpoint a model that spends that many tokens before its reply; `strict` as OpenAI's are."""
+
+    def answer(request):
+        asked = json.loads(request.body)
+        if strict and (refused := [name for name in ("max_tokens", "temperature") if name in asked]):
+            return 400, json.dumps({"error": {"message": f"Unsupported parameter: '{refused[0]}'"}}).encode(), {}
+        done = asked.get("max_tokens", asked.get("max_completion_tokens")) > tokens
+        content = ("Yes" if done else None) if strict else "<think>No wait" + "</think> Yes" * done
+        choice = {"message": {"content": content}, "finish_reason": "stop" if done else "length"}
+        return 200, json.dumps({"choices": [choice]}).encode(), {}
+
+    chat.answer = answer
+
+
+@pytest.mark.parametrize("strict", [True, False])
+def test_a_reasoning_model_gets_the_parameters_and_the_tokens_that_it_needs(model, chat, strict):
+    thinking(chat, 3000, strict)
+    assert model.replies(list("abcdef"), 16) == ["Yes"] * 6
+    assert len(chat.seen) == 6 + 2 + 2 * strict
+
+
+def test_a_model_that_never_ends_its_thinking_is_an_error_and_no_empty_reply_is_believed(model, chat):
+    thinking(chat, 10**6)
+    with pytest.raises(InputError, match="wrote no reply"):
+        model.replies(["a"], 16)
+    assert replace(model, generate=lambda prompts, tokens: [""]).replies(["a"], 16) == [""]
+    thinking(chat, 0)
+    assert model.replies(["a"], 16) == ["Yes"]
+
+
+def test_retry_after_is_obeyed(model, chat):
+    good, started = chat.answer, time.monotonic()
+    chat.answer = lambda request: good(request) if chat.seen[1:] else (429, b"", {"Retry-After": "0.5"})
+    assert model.replies(["a"], 5) == ["No"] and time.monotonic() - started >= 0.5
+    chat.answer = lambda request: (429, b"", {"Retry-After": "7200"})
+    with pytest.raises(InputError, match="pause of 120 minutes"):
+        model.replies(["b"], 5)
+
+
+def test_no_model_is_chosen_by_default(folder):
+    with pytest.raises(InputError, match="language_model=NAME"):
+        qa(folder, folder, answers=True)

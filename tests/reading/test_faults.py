@@ -4,9 +4,12 @@ from pathlib import Path
 
 import pytest
 
+import ua_statute_platform as ua
 from tests.intake.homes import cited, counts
 from ua_statute_platform import evaluate, extract, ingest
 from ua_statute_platform.errors import InputError
+from ua_statute_platform.extraction.citations import extract_citations
+from ua_statute_platform.sources.documents import decision_text
 from ua_statute_platform.sources.extracting import extract_in_batches
 from ua_statute_platform.sources.reading import read_edges
 
@@ -89,3 +92,50 @@ def test_a_garbled_error_page_is_rejected(store):
 def test_a_text_with_leaked_fallback_letters_is_garbled():
     (batch,) = extract_in_batches(FAULTS / "fallback_letter_leak.jsonl")
     assert batch.quality["readability"].to_pylist() == ["garbled", "readable"]
+
+
+@pytest.mark.parametrize(
+    ("name", "articles"),
+    [
+        *((f"{name}.rtf", ["625"]) for name in ("default_font", "font_cpg", "upr", "hidden_text", "deleted_text")),
+        ("plain_resets_font.rtf", ["526", "625"]),
+        ("footnote.rtf", ["625", "526"]),
+        ("html_after_a_line.rtf", ["625"]),
+        ("soft_hyphen.html", ["625"]),
+    ],
+)
+def test_documents_as_word_processors_write_them(name, articles):
+    text = decision_text((Path(__file__).parents[1] / "faults" / name).read_bytes())
+    assert [(each.code, each.article) for each in extract_citations(text)] == [("ЦК", each) for each in articles]
+
+
+@pytest.mark.parametrize(
+    ("body", "text"),
+    [
+        (rb"a\v b\v0 c{\deleted d\v e\v0 f}g\v h\plain i", "acgi"),
+        (rb"a{\*\footnote\pard\plain b{\v c}}d{\*\udx e}", "ad\nb"),
+        (rb"{\upr{a{b}}{\*\ud{\u1089?}}}c", "сc"),
+    ],
+)
+def test_hidden_text_footnotes_and_second_spellings_nest(body, text):
+    assert decision_text(rb"{\rtf1 " + body + b"}") == text
+
+
+def test_a_soft_hyphen_parts_numbers_but_not_words():
+    text = "за стат\xadтею 173\xad2 Ко\xadдексу України про адміністра\xadтивні правопорушення"
+    ((code, article, start),) = [(each.code, each.article, each.start) for each in extract_citations(text)]
+    assert (code, article, start) == ("КУпАП", "173-2", 3)
+
+
+@pytest.mark.parametrize("name", ["101476997.html", "13801766.html"])
+def test_an_ordinary_page_of_the_register_gives_the_citations_of_its_print_view(reference_data, name):
+    ordinary, printed = (
+        ua.extract(reference_data / each / name).select(["code", "edition", "article"])
+        for each in ("documents", "register")
+    )
+    assert ordinary == printed and len(printed) >= 3
+
+
+def test_a_real_ruling_as_rtf(reference_data):
+    found = ua.extract(reference_data / "documents" / "supreme_court_2018.rtf")
+    assert set(found["article"].to_pylist()) == {"34", "388", "389", "401"}

@@ -54,13 +54,14 @@ def test_a_misbehaving_register_gives_the_citations_of_direct_ingestion(
     source = reference_data / "decisions/decisions.jsonl"
     register.publish(map(json.loads, source.read_bytes().splitlines()))
     years = sorted({row["adjudication_date"][:4] for row in register.decisions.values()})
-    faulty, blocks = register.misbehaving(), {30: "captcha", 90: "403"}
-    server.plan = lambda path, nth: blocks.pop(len(text_requests(server)), None) or faulty(path, nth)
+    faulty = server.plan = register.misbehaving()
 
     ua_statute("fetch", "register", "--years", ",".join(years), "--home", home)
-    for block in BLOCKS:
+    for block, after in zip(BLOCKS, (30, 90), strict=True):
+        server.plan = lambda *request, b=block, n=after: b if len(text_requests(server)) >= n else faulty(*request)
         with pytest.raises(InputError, match=block):
             fetch_texts(home=home, settings={"first_year": 2006})
+    server.plan = faulty
     ua_statute("fetch", "texts", "--home", home, "--set", "first_year=2006")
     assert {seen.fault for seen in text_requests(server)} == {None, *FAULTS, *BLOCKS}
 
@@ -131,7 +132,7 @@ def test_the_sample_is_by_year_of_adjudication_among_decisions_with_an_address(r
     late = [row | {"receipt_date": "2020-05-05"} for row in decisions(range(100, 110), 2011)]
     register.publish([*late, *decisions(range(1, 6)), *(row | {"doc_url": ""} for row in decisions(range(6, 40)))])
     fetch_register([2020], home)
-    assert fetch_texts(sample=4, home=home)[["year", "downloaded"]].to_numpy().tolist() == [[2011, 4], [2020, 4]]
+    assert fetch_texts([2011, 2020], 4, home)[["year", "downloaded"]].to_numpy().tolist() == [[2011, 4], [2020, 4]]
 
 
 @pytest.mark.parametrize("block", BLOCKS)
@@ -139,7 +140,7 @@ def test_a_block_stops_at_once_and_what_arrived_is_kept_as_a_sample(listed, serv
     server.plan = lambda path, nth: block if len(text_requests(server)) >= 10 else None
     with pytest.raises(InputError, match=block):
         fetch_texts(home=home)
-    assert len(text_requests(server)) <= 10 + store.home.settings().of(FetchSettings).fetch_connections
+    assert len(text_requests(server)) <= 10 + 2 * store.home.settings().of(FetchSettings).fetch_connections
     assert len(cited_ids(store)) == 10
     assert store.summary("raw_decisions", 2020)["sampling_rate"] == 0.25
     server.plan = lambda path, nth: None

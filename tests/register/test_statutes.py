@@ -1,3 +1,4 @@
+import re
 from datetime import date, timedelta
 
 import pandas as pd
@@ -183,3 +184,21 @@ def test_a_correction_replaces_and_a_bad_row_is_counted(store):
     assert ingest(table([("ЦК", "2012-07-01", "625", "mended"), *bad]), store.home.root).rejected == 3
     build(store, "statute_articles")
     assert store.read(STATUTE_ARTICLES)["text"].to_pylist() == ["mended"]
+
+
+def test_an_old_edition_loses_its_notes_in_round_brackets_and_keeps_a_heading_with_no_stop(reference_data):
+    text = (reference_data / "rada" / "80731-10_2008.txt").read_text("utf-8")
+    articles = {row["article"]: row for row in read_act(text, "80731-10_2008.txt").to_pylist()}
+    assert [
+        number for number, row in articles.items() if re.search(r"\bN \d|\( \d+-\d+ \)", row["text"] + row["title"])
+    ] == []
+    assert articles["51-2"]["title"] == "Порушення прав на об'єкт права інтелектуальної власності"
+    assert "інтелектуальної" not in articles["51-1"]["text"] and "3" not in articles
+    assert "(літературного чи художнього твору" in articles["51-2"]["text"]
+
+
+def test_brackets_and_sentences_that_only_look_like_notes_and_headings_stay():
+    kept = "Текст (Особа, визначена згідно із законом).\nСтаття 2 Закону України діє.\nСтаття 90 Діє."
+    note = "( Частина друга статті 1 в редакції Закону\nN 55/97-ВР ( 55/97-вр ) від 07.02.97 )"
+    first, second = split_articles(f"Стаття 1. Назва\n{kept}\n{note}\nСтаття 2 Інша назва\nТекст.", 100)
+    assert (first.text, second.title) == (kept, "Інша назва")

@@ -3,8 +3,9 @@ import shutil
 import pyarrow as pa
 import pytest
 
+from tests.driving import mark_sampled
 from tests.report.homes import CORPUS, as_real, new_home, reported, with_odd_codes
-from ua_statute_platform.intake.ingesting import ingest, mark_sampled
+from ua_statute_platform.intake.ingesting import ingest
 from ua_statute_platform.store.home import Home
 from ua_statute_platform.store.store import Store
 from ua_statute_platform.synthetic.tables import edges

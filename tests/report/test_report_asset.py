@@ -4,9 +4,9 @@ import dagster as dg
 import pandas as pd
 import pytest
 
-from tests.driving import build
+from tests.driving import build, mark_sampled
 from tests.report.homes import as_real
-from ua_statute_platform.intake.ingesting import ingest, mark_sampled
+from ua_statute_platform.intake.ingesting import ingest
 from ua_statute_platform.orchestration.instance import open_instance
 from ua_statute_platform.orchestration.running import run
 from ua_statute_platform.qa import tables as housing

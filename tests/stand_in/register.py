@@ -8,6 +8,8 @@ import zipfile
 import zlib
 from collections import defaultdict
 
+from ua_statute_platform.fetching.portal import known_ids
+
 from .formats import as_html, as_rtf
 from .server import FAULTS, Reply
 
@@ -15,18 +17,31 @@ COLUMNS = (
     *("doc_id", "court_code", "judgment_code", "justice_kind", "category_code", "cause_num", "adjudication_date"),
     *("receipt_date", "judge", "doc_url", "status", "date_publ"),
 )
-DICTIONARIES = ("courts", "justice_kinds", "judgment_forms", "cause_categories", "instances", "regions")
+DICTIONARIES = {
+    "courts": "court_code\tname\tinstance_code\tregion_code\n"
+    + "".join(f'{code:04}\t"Суд {code}"\t{2 + bool(code % 4)}\t0{1 + code % 2}\n' for code in (*range(1, 31), 814)),
+    "justice_kinds": "justice_kind\tname\n1\tЦивільне\n",
+    "judgment_forms": "judgment_code\tname\n3\tРішення\n4\tСудовий наказ\n5\tУхвала\n",
+    "cause_categories": 'category_code\tname\n1\t"Перша категорія"\n',
+    "instances": "instance_code\tname\n1\tКасаційна\n2\tАпеляційна\n3\tПерша\n",
+    "regions": 'region_code\tname\n01\t"Перша область"\n02\t"Друга область"\n',
+}
 FORMS = (as_rtf, as_rtf, lambda text: as_rtf(text, unicode_escapes=True), as_html)
 
 
 class Register:
-    """Decisions are dicts with doc_id, adjudication_date and text; any other column of the dump may be given."""
+    """Decisions are dicts with doc_id, adjudication_date and text; any other column of the dump may be given.
+
+    One with `dead` has an address of the flat form that answers 404, and one with `forbidden` answers 403.
+    """
 
     def __init__(self, decisions=()):
         self.url = "http://127.0.0.1"
         self.decisions = {}
         self._texts = {}
         self._dumps = {}
+        self.dictionaries = defaultdict(lambda: dict(DICTIONARIES))
+        """By the year of the dump."""
         self.publish(decisions)
 
     def publish(self, decisions):
@@ -46,11 +61,17 @@ class Register:
 
     @staticmethod
     def path(decision):
-        return f"/files/43/{hashlib.sha1(repr((decision['doc_id'], decision['date_publ'])).encode()).hexdigest()}.rtf"
+        name = hashlib.sha1(repr((decision["doc_id"], decision["date_publ"])).encode()).hexdigest()
+        return f"/files/{name}.rtf" if decision.get("dead") else f"/files/43/{name}.rtf"
 
     def answer(self, path, headers):
         if path in self._texts:
-            return Reply(self._form(path)(self._texts[path]["text"]))
+            decision = self._texts[path]
+            status = 404 if decision.get("dead") else 403 if decision.get("forbidden") else None
+            return Reply(status=status) if status else Reply(self._form(path)(decision["text"]))
+        if path.startswith("/api/3/action/package_show"):
+            years = (year for year in self._by_year if path.endswith(f"={self._dataset_id(year)}"))
+            return next((Reply(json.dumps({"result": self._packages(year)[1]}).encode()) for year in years), None)
         if path.startswith("/api/3/action/package_search"):
             return Reply(json.dumps({"result": {"results": self._packages(re.search(r"за.(\d+)", path)[1])}}).encode())
         if wanted := re.fullmatch(r"/dataset/new/edrsr_data_(\d+)\.zip", path):
@@ -79,6 +100,10 @@ class Register:
     def _form(path):
         return FORMS[int(path[-6:-4], 16) % len(FORMS)]
 
+    @staticmethod
+    def _dataset_id(year):
+        return known_ids().get(int(year), f"new-{year}") if year.isdigit() else None
+
     def _packages(self, year):
         """The right data set among an older one, a newer one without the dump, and another year's."""
 
@@ -91,13 +116,16 @@ class Register:
             return others
         name = f"edrsr_data_{year}.zip"
         modified = f"2030-01-01T00:00:00.{zlib.crc32(self._dump(year))}"
-        return [package("2020-01-01", "old", name), package(modified, "new", name), *others]
+        right = package(modified, "new", name) | {"id": self._dataset_id(year)}
+        right["resources"][1]["size"] = len(self._dump(year))
+        return [package("2020-01-01", "old", name), right, *others]
 
     def _dump(self, year):
         if year not in self._dumps:
-            lines = ["\t".join(COLUMNS), *map(self._line, self._by_year[year])]
+            columns = COLUMNS + ("synthetic",) * any(row.get("synthetic") for row in self.decisions.values())
+            lines = ["\t".join(columns), *(self._line(row, columns) for row in self._by_year[year])]
             members = {"documents.csv": "\n".join(lines) + "\n"}
-            members |= {f"{name}.csv": 'code\tname\n1\t"Назва"\n' for name in DICTIONARIES}
+            members |= {f"{name}.csv": content for name, content in self.dictionaries[int(year)].items()}
             packed = io.BytesIO()
             with zipfile.ZipFile(packed, "w") as archive:
                 for name, content in members.items():
@@ -105,10 +133,10 @@ class Register:
             self._dumps[year] = packed.getvalue()
         return self._dumps[year]
 
-    def _line(self, decision):
+    def _line(self, decision, columns):
         link = self.url + self.path(decision) if decision.get("status", 1) else ""
         row = {"court_code": "0814", "judgment_code": 0, "status": 1, "doc_url": link, **decision}
         row["judge"] = '"ОСОБА_1\t""суддя""\nОСОБА_2"'
         for name in ("adjudication_date", "receipt_date", "date_publ"):
             row[name] = f'"{str(row[name])[:10]} 00:00:00+02"' if row.get(name) else ""
-        return "\t".join(str(row.get(name, "")) for name in COLUMNS)
+        return "\t".join(str(row.get(name, "")) for name in columns)

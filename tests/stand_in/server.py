@@ -48,6 +48,7 @@ BLOCKS = {
     "captcha": lambda good: Reply(error_page("Введіть суму цифр")),
     "403": lambda good: Reply(status=403),
 }
+"""A client that is blocked gets these for every address."""
 
 
 class Server(ThreadingHTTPServer):
@@ -96,7 +97,10 @@ class _Handler(BaseHTTPRequestHandler):
         for name, value in (length | reply.headers).items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(reply.body[: reply.sent])
+        self.wfile.write(reply.body[: reply.sent] if self.command == "GET" else b"")
+
+    def do_HEAD(self):
+        self.do_GET()
 
     def log_message(self, *arguments):
         pass

@@ -16,7 +16,9 @@ _MOST_LISTED = 5
 
 
 def ingest(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files, folders or zips.")],
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="PATH...", help="Files, folders, zips, or hf://datasets/OWNER/NAME.")
+    ],
     home: HomeOption = None,
     columns: ColumnOption = None,
     assignments: SetOption = None,

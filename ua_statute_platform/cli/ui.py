@@ -12,8 +12,8 @@ from .output import say
 
 
 def ui(
-    port: Annotated[int, typer.Option(min=1, max=65535, help="Dagster's port.")] = 3000,
-    mlflow_port: Annotated[int, typer.Option(min=1, max=65535, help="MLflow's port.")] = 5000,
+    port: Annotated[int | None, typer.Option(min=1, max=65535, help="Dagster's port; 3000 if that is free.")] = None,
+    mlflow_port: Annotated[int | None, typer.Option(min=1, max=65535, help="MLflow's; 5000 if that is free.")] = None,
     home: HomeOption = None,
     assignments: SetOption = None,
 ) -> None:

@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, timedelta
 from functools import cached_property
 from importlib.resources import files
 from typing import Any
@@ -25,14 +25,28 @@ class Edition:
     rada_ids: tuple[str, ...] = ()
     inserted: tuple[str, ...] = field(default=(), repr=False)
     """Numbers such as 173-2. The list may lack repealed and recent ones."""
+    rada_days: Mapping[str, tuple[date, date]] = field(default_factory=dict, repr=False)
+    """Where the Rada moved the text to another id: the first and last day under each."""
+    cut_on: date | None = None
+    kept: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    """From `cut_on`, only the articles in these ranges are in force."""
     known: frozenset[str] = field(init=False, repr=False)
     """Those, and every whole number up to the highest."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "known", frozenset([*map(str, range(1, self.highest + 1)), *self.inserted]))
 
-    def in_force(self, day: date) -> bool:
-        return self.start <= day and (self.end is None or day < self.end)
+    def in_force(self, day: date, article: str | None = None) -> bool:
+        end = self.end_of(article) if article else self.end
+        return self.start <= day and (end is None or day < end)
+
+    def end_of(self, article: str) -> date | None:
+        """The first day on which the article was out of force, as far as the catalogue knows."""
+        if self.cut_on and article.replace("-", "").isdigit():
+            order = article_order(article)
+            if not any(article_order(first) <= order <= article_order(last) for first, last in self.kept):
+                return self.cut_on
+        return self.end
 
     @cached_property
     def articles(self) -> tuple[str, ...]:
@@ -80,8 +94,12 @@ def _inserted_articles() -> dict[tuple[str, int], tuple[str, ...]]:
     return {(code, int(edition)): tuple(articles.split()) for code, edition, articles in rows}
 
 
+def _rada_days(ids: list[str], merged: date) -> dict[str, tuple[date, date]]:
+    return dict.fromkeys(ids[:-1], (date.min, merged - timedelta(days=1))) | {ids[-1]: (merged, date.max)}
+
+
 def _code(abbreviation: str, entry: dict[str, Any]) -> Code:
-    listed = entry["editions"]
+    listed, cut = entry["editions"], entry.get("repealed_in_part", {})
     ends = [*(later["start"] for later in listed[1:]), listed[-1].get("repealed")]
     editions = tuple(
         Edition(
@@ -93,6 +111,9 @@ def _code(abbreviation: str, entry: dict[str, Any]) -> Code:
             each["highest"],
             tuple(each["rada_ids"]),
             _INSERTED.get((abbreviation, each["adopted"].year), ()),
+            _rada_days(each["rada_ids"], each["merged"]) if "merged" in each else {},
+            cut.get("on") if end is None else None,
+            tuple(map(tuple, cut.get("kept", ()))),
         )
         for each, end in zip(listed, ends, strict=True)
     )

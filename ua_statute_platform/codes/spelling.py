@@ -46,21 +46,25 @@ def _table() -> np.ndarray[tuple[int], np.dtype[np.uint8]]:
 
 
 _TABLE = _table()
-_DECOMPOSED_WORD = re.compile(r"[^\W\d]{0,40}+[\u0306\u0308](?:[^\W\d]|[\u0306\u0308])*+")
+_MARK = r"(?:[\u0306\u0308]|(?<=[^\W\d])\xad++(?=[^\W\d]))"
+_MARKED_WORD = re.compile(rf"[^\W\d]{{0,40}}+{_MARK}(?:[^\W\d]|{_MARK})*+")
 
 
 def fold(text: str) -> bytes:
     units = text.encode("utf-16-le", "surrogatepass")
     if len(units) != 2 * len(text):  # an emoji takes two units, and would shift every later offset
         return fold(re.sub("[\U00010000-\U0010ffff]", _OTHER, text))
-    if "\u0306" in text or "\u0308" in text:
-        return fold(_DECOMPOSED_WORD.sub(_without_marks, text))
+    if "\u0306" in text or "\u0308" in text or "\xad" in text:
+        units = _MARKED_WORD.sub(_without_marks, text).encode("utf-16-le", "surrogatepass")
     return _TABLE.take(np.frombuffer(units, np.uint16), mode="wrap").tobytes()
 
 
 def _without_marks(word: re.Match[str]) -> str:
-    """«й» and «ї» typed as two characters. The gap goes where no span begins or ends: after a marker, else before."""
-    letters = word[0].replace("\u0306", "").replace("\u0308", "")
+    """«й» and «ї» typed as two characters, or a soft hyphen.
+
+    The gap goes where no span begins or ends: after a marker, else before.
+    """
+    letters = word[0].replace("\u0306", "").replace("\u0308", "").replace("\xad", "")
     return letters.ljust(len(word[0])) if letters.lower().startswith("ст") else letters.rjust(len(word[0]))
 
 

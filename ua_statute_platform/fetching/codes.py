@@ -1,28 +1,36 @@
 """`fetch codes`: the codes' texts from the Rada, as they stood in each year."""
 
-from bisect import bisect_right
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import closing, suppress
-from datetime import date, timedelta
+from datetime import date
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 from pydantic import TypeAdapter, ValidationError
 
-from ..codes.catalogue import CODES, Code, Edition
+from ..codes.catalogue import CODES, Code
 from ..codes.names import find_code
 from ..errors import InputError
 from ..intake.manifest import Manifest
-from ..intake.statute_files import key_of, listed_statutes, text_key
+from ..intake.statute_files import key_of, listed_statutes, read_statute_file, text_key
 from ..intake.transaction import transaction
 from ..progress import progress
-from ..sources.acts import act_rows, edition_on
-from ..sources.statute_rows import last_day, validity
+from ..sources.acts import act_rows
+from ..sources.statute_rows import is_stale, validity
 from ..store.files import write_text
 from ..store.home import Home, HomePath
-from .host import BusyError, Host, UnavailableError
-from .rada import Rada
+from .code_plan import Act, WantedText, acts_of, most_useful_first, wanted_texts
+from .forecast import Tell, forecast, silent
+from .host import BusyError, ForbiddenError, UnavailableError
+from .rada import UNKNOWN_TEXT_BYTES, AllowanceSpentError, Rada
+from .record import CodesRequest
 from .settings import FetchSettings
+
+COLUMNS = ["code", "rada_id", "texts", "downloaded", "waiting", "newest", "problem"]
+MOST_REFUSALS = 2
+"""So many answers of 403 in a row are about us, not about an act."""
 
 _TAKEN = TypeAdapter(dict[str, date])
 """For each text taken, the last day on which it was then known to be in force."""
@@ -35,8 +43,12 @@ def fetch_codes(
     settings: Mapping[str, Any] | None = None,
     *,
     every_amendment: bool = False,
+    dry_run: bool = False,
+    tell: Tell = silent,
 ) -> pd.DataFrame:
-    """Download and ingest each code's latest text, and its text of 1 July of each year.
+    """Download and ingest each code's latest text, and its text of 1 July of each year, the most useful first.
+
+    It stops where the Rada's daily allowance ends. The next call, or the daily refresh, goes on.
 
     Args:
         years: By default all from `first_year`.
@@ -44,84 +56,138 @@ def fetch_codes(
         home: The home's folder.
         settings: Values that go before those of `settings.toml`.
         every_amendment: Take every text of those years, not one a year.
+        dry_run: Only read the lists of editions, and tell the cost.
+        tell: Is told the cost beforehand, when to go on, and of codes whose newest text is years old.
 
     Returns:
-        A row for each of the Rada's acts: the `texts` called for, those `downloaded` now, and the `problem`, if any.
+        A row for each of the Rada's acts: the `texts` called for, those `downloaded` now and those still `waiting`,
+        the day of the `newest`, and the `problem`, if any.
 
     Example:
         >>> ua.fetch_codes([2024], ["ЦК"], "my-home")
     """
-    acts: dict[str, list[Edition]] = {}
-    for code in map(_known, codes) if codes else CODES.values():
-        for edition in code.editions:
-            for rada_id in edition.rada_ids:
-                acts.setdefault(rada_id, []).append(edition)
+    names = [_known(name).abbreviation for name in codes or CODES]
     place = Home.create(home)
     chosen = place.settings(settings).of(FetchSettings)
-    rows = []
-    with (
-        place.lock("fetch-codes"),
-        closing(Host(chosen.rada_url, chosen, chosen.rada_requests_per_minute / 60)) as host,
-        progress(f"{len(acts)} acts", len(acts)) as advance,
-    ):
-        fetcher = _ActFetcher(Rada(host), place, chosen.years if years is None else years, every_amendment)
-        for rada_id, editions in acts.items():
-            rows.append([editions[0].code, rada_id, *fetcher.take(rada_id, editions)])
-            advance(1)
-    return pd.DataFrame(rows, columns=["code", "rada_id", "texts", "downloaded", "problem"])
+    asked = sorted(chosen.years if years is None else years)
+    request = CodesRequest(years=asked, codes=names, every_amendment=every_amendment, rada_url=chosen.rada_url)
+    return take_codes(request, place, chosen, tell, dry_run)
 
 
-class _ActFetcher:
-    def __init__(self, rada: Rada, home: Home, years: Collection[int], every_amendment: bool) -> None:
-        self._rada, self._home, self._years, self._every_amendment = rada, home, years, every_amendment
+def take_codes(
+    request: CodesRequest, home: Home, settings: FetchSettings, tell: Tell, dry_run: bool = False
+) -> pd.DataFrame:
+    acts, seconds = (
+        acts_of(CODES[name] for name in dict.fromkeys(request.codes)),
+        60 / settings.rada_requests_per_minute,
+    )
+    with home.lock("fetch-codes"), closing(Rada(settings, home.downloads / "rada_use.json")) as rada:
+        fetcher = _Fetcher(rada, home)
+        if not dry_run:
+            request.save(home)
+        try:
+            tell(f"Reading {len(acts)} lists of editions first, which takes {len(acts) * seconds / 60:.0f} minutes.")
+            lacking = fetcher.plan(acts, request)
+            megabytes = sum(text.size or UNKNOWN_TEXT_BYTES for text in lacking) / 1e6
+            days = f" The Rada allows {settings.rada_mb_per_day:g} MB a day." * (megabytes > settings.rada_mb_per_day)
+            tell(forecast("Codes", len(lacking), megabytes, len(lacking) * seconds) + days)
+            fetcher.take([] if dry_run else lacking)
+        except AllowanceSpentError as error:
+            tell(f"Stopped, since {error}. Run the command again then, or leave it to the daily refresh of `ui`.")
+        else:
+            if not dry_run and not fetcher.problems:
+                request.forget(home)
+    report = pd.DataFrame(map(fetcher.row, acts), columns=COLUMNS)
+    for code, newest in report.dropna(subset="newest").groupby("code", sort=False)["newest"].max().items():
+        if is_stale(str(code), newest):
+            tell(f"The Rada's newest text of {code} is of {newest}, so years old: later ones may be under another id.")
+    return report
+
+
+class _Fetcher:
+    def __init__(self, rada: Rada, home: Home) -> None:
+        self._rada, self._home, self._today = rada, home, date.today()
         self._file = home.downloads / "codes.json"
         self._taken: dict[str, date] = {}
         with suppress(FileNotFoundError, ValidationError):  # without the record, texts are only downloaded again
             self._taken = _TAKEN.validate_json(self._file.read_bytes())
         self._held = set(map(key_of, listed_statutes(home, Manifest.load(home))))
-        self._today = date.today()
+        self._wanted: dict[Act, list[WantedText]] = {}
+        self._downloaded: Counter[Act] = Counter()
+        self._refusals = 0
+        self.problems: dict[Act, str] = {}
 
-    def take(self, rada_id: str, editions: Sequence[Edition]) -> tuple[int, int, str]:
-        spans: Mapping[date | None, date]
-        problem, downloaded = "", 0
-        try:
-            spans = self._spans(self._rada.amendment_days(rada_id), editions)
-        except UnavailableError as error:
-            spans, problem = {None: self._today}, f"no list of editions: {error}"
-        for day, until in spans.items():
-            name, edition = f"{rada_id} {day}", edition_on(editions, day or until)
-            key = text_key(edition.code, edition.name, validity(edition, day or until)[0])
-            if self._taken.get(name) == until and key in self._held:
-                continue
-            try:
-                text = self._rada.text(rada_id, None if until == self._today else day)
-            except UnavailableError as error:
-                if isinstance(error, BusyError) and day is None:
-                    raise InputError(f"{error}\nWhat arrived is kept: run the command again later.") from error
-                problem = f"the text of {day or 'today'}: {error}"
-                continue
-            with transaction(self._home) as changes:
-                changes.add_statutes(act_rows(text, edition, day or until, until))
-                changes.commit()
-            self._taken[name] = until
-            write_text(self._file, _TAKEN.dump_json(self._taken, indent=1).decode())
-            downloaded += 1
-        return len(spans), downloaded, problem
+    def plan(self, acts: Sequence[Act], request: CodesRequest) -> list[WantedText]:
+        """The texts that must be downloaded. One that is held, and has only stayed in force longer, is dated anew."""
+        with progress("Lists of editions", len(acts)) as advance:
+            for act in acts:
+                amendments = {}
+                try:
+                    amendments, self._refusals = self._rada.amendments(act.rada_id), 0
+                except UnavailableError as error:
+                    self._note(act, "no list of editions", error)
+                self._wanted[act] = wanted_texts(act, amendments, request.years, request.every_amendment, self._today)
+                advance(1)
+        texts = [text for own in self._wanted.values() for text in own]
+        for text in texts:
+            if self._is_held(text) and self._taken[_name(text)] != text.until:
+                rows = read_statute_file(self._home, _key(text))
+                last = validity(text.edition, text.day, text.until)[1]
+                self._store(text, rows.drop_columns("valid_to").append_column("valid_to", pa.repeat(last, len(rows))))
+        return [text for text in most_useful_first(texts) if not self._is_held(text)]
 
-    def _spans(self, amended: list[date], editions: Sequence[Edition]) -> dict[date | None, date]:
-        """The first and last day of each text to take; a text not yet replaced is known to hold until today."""
-        days = [day for day in amended if day <= self._today]
-        if not days:
-            return {None: self._today}
-        lasts = [*(day - timedelta(days=1) for day in days[1:]), self._today]
-        moments = [date(year, 7, 1) for year in self._years if editions[0].start <= date(year, 7, 1)]
-        moments += [edition.start for edition in editions if edition.start.year in self._years]
-        moments += [day for day in days if self._every_amendment and day.year in self._years]
-        moments += [date(year, 1, 1) for year in self._years if self._every_amendment]
-        moments += [last_day(edition) for edition in editions]
-        latest = min(last_day(editions[-1]), self._today)
-        chosen = {max(bisect_right(days, min(moment, latest)) - 1, 0) for moment in moments}
-        return {days[index]: lasts[index] for index in sorted(chosen)}
+    def take(self, texts: Sequence[WantedText]) -> None:
+        with progress(f"{len(texts)} texts of codes", len(texts)) as advance:
+            for text in texts:
+                day = None if text.until == self._today else text.day
+                try:
+                    whole, self._refusals = self._rada.text(text.act.rada_id, day, text.size), 0
+                except UnavailableError as error:
+                    self._note(text.act, f"the text of {text.day or 'today'}", error)
+                else:
+                    self._store(text, act_rows(whole, text.edition, text.day or text.until, text.until))
+                    self._downloaded[text.act] += 1
+                advance(1)
+
+    def row(self, act: Act) -> list[object]:
+        texts = self._wanted.get(act)
+        waiting = sum(not self._is_held(text) for text in texts) if texts is not None else 1
+        newest = max((text.day for text in texts or () if text.day), default=None)
+        return [
+            act.code,
+            act.rada_id,
+            len(texts or ()),
+            self._downloaded[act],
+            waiting,
+            newest,
+            self.problems.get(act, ""),
+        ]
+
+    def _is_held(self, text: WantedText) -> bool:
+        return _name(text) in self._taken and _key(text) in self._held
+
+    def _store(self, text: WantedText, rows: pa.Table) -> None:
+        with transaction(self._home) as changes:
+            changes.add_statutes(rows)
+            changes.commit()
+        self._taken[_name(text)] = text.until
+        self._held.add(_key(text))
+        write_text(self._file, _TAKEN.dump_json(self._taken, indent=1).decode())
+
+    def _note(self, act: Act, what: str, error: UnavailableError) -> None:
+        """Two failures of the server's in a row end the call: asking on would only get the address blocked."""
+        self.problems[act] = f"{what}: {error}"
+        self._refusals = self._refusals + 1 if isinstance(error, BusyError | ForbiddenError) else 0
+        if self._refusals >= MOST_REFUSALS:
+            raise InputError(f"{error}\nWhat arrived is kept: run the command again later.") from error
+
+
+def _name(text: WantedText) -> str:
+    return f"{text.act.rada_id} {text.day}"
+
+
+def _key(text: WantedText) -> str:
+    return text_key(text.edition.code, text.edition.name, validity(text.edition, text.day or text.until)[0])
 
 
 def _known(name: str) -> Code:

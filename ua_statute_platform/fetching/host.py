@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from email.utils import parsedate_to_datetime
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 import httpx
 import tenacity
@@ -22,6 +22,7 @@ LONGEST_RETRY_AFTER = 15 * 60
 MAX_REDIRECTS = 5
 NOT_FOUND_ATTEMPTS = 3
 """A 404 is also a sign of load, but mostly means what it says."""
+_RADA_DOMAIN = re.compile(r"(?:^|\.)(rada\.[\w.]+)$")
 
 _ENDING = re.compile(rb"(?:\}|</html>|</body>)[\s\0]*$", re.IGNORECASE)
 
@@ -46,16 +47,32 @@ class BusyError(UnavailableError):
         self.pause = pause
 
 
+class ForbiddenError(UnavailableError):
+    """A 403, which may be about the address or about the client."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason, attempts=1)
+
+
+class Meter(Protocol):
+    def before_request(self) -> None:
+        """Raises `StoppedError` to keep the request from being sent."""
+
+    def after_request(self, received: int) -> None: ...
+
+
 class Host:
     """One host, shared by any number of threads."""
 
-    def __init__(self, address: str, settings: FetchSettings, requests_per_second: float) -> None:
+    def __init__(
+        self, address: str, settings: FetchSettings, requests_per_second: float, meter: Meter | None = None
+    ) -> None:
         try:
             self._base = httpx.URL(address)
         except httpx.InvalidURL as error:
             raise InputError(f"{address} is not a valid address: {error}") from error
         self.name = self._base.netloc.decode()
-        self._settings = settings
+        self._settings, self._meter = settings, meter
         self._interval = 1 / requests_per_second
         self._next_turn = 0.0
         self._turns = threading.Lock()
@@ -82,9 +99,18 @@ class Host:
             raise UnavailableError(f"the address is not valid: {error}") from error
 
     def get(
-        self, url: httpx.URL, read: Callable[[bytes], Result], max_mb: float, headers: Mapping[str, str] | None = None
+        self,
+        url: httpx.URL,
+        read: Callable[[bytes], Result],
+        max_mb: float,
+        headers: Mapping[str, str] | None = None,
+        *,
+        patient: bool = True,
     ) -> Result:
-        """What `read` makes of the body. It raises `UnavailableError` to have the address tried again."""
+        """What `read` makes of the body. It raises `UnavailableError` to have the address tried again.
+
+        Unless `patient`, only the host's own trouble is worth another try.
+        """
         doubted: set[bytes] = set()
 
         def attempt() -> Result:
@@ -98,20 +124,20 @@ class Host:
                 raise BusyError(f"the answer from {self.name} may be cut short")
             return result
 
-        return self.retrying(attempt)
+        return self.retrying(attempt, UnavailableError if patient else BusyError)
 
-    def retrying(self, attempt: Callable[[], Result]) -> Result:
+    def retrying(self, attempt: Callable[[], Result], after: type[UnavailableError] = UnavailableError) -> Result:
         allowed = self._settings.fetch_attempts
 
         def used_up(state: tenacity.RetryCallState) -> bool:
             error = state.outcome.exception() if state.outcome else None
             assert isinstance(error, UnavailableError)
             if isinstance(error, BusyError) and error.pause is not None:
-                self._hold_back(max(error.pause, state.upcoming_sleep))
+                self.hold_back(max(error.pause, state.upcoming_sleep))
             return state.attempt_number >= min(error.attempts or allowed, allowed)
 
         return tenacity.Retrying(
-            retry=tenacity.retry_if_exception_type(UnavailableError),
+            retry=tenacity.retry_if_exception_type(after),
             wait=tenacity.wait_exponential(self._settings.fetch_backoff_seconds, max=LONGEST_BACKOFF),
             stop=used_up,
             sleep=self._sleep,
@@ -128,7 +154,7 @@ class Host:
                     place = request.url if request else "nowhere"
                     raise UnavailableError(f"{self.name} points to {place}, which is not that host", attempts=1)
                 self._wait_for_turn()
-                with closing(self._client.send(request, stream=True, follow_redirects=False)) as response:
+                with self._sent(request) as response:
                     if not response.is_redirect:
                         self._check(response)
                         yield response
@@ -138,8 +164,27 @@ class Host:
             raise BusyError(f"no whole answer from {self.name}: {error or type(error).__name__}") from error
         raise UnavailableError(f"{self.name} redirects in a circle", attempts=1)
 
+    @contextmanager
+    def _sent(self, request: httpx.Request) -> Iterator[httpx.Response]:
+        if self._meter:
+            self._meter.before_request()
+        received = 0
+        try:
+            with closing(self._client.send(request, stream=True, follow_redirects=False)) as response:
+                try:
+                    yield response
+                finally:
+                    received = max(response.num_bytes_downloaded, int(response.headers.get("Content-Length", 0)))
+        finally:
+            if self._meter:
+                self._meter.after_request(received)
+
     def _owns(self, url: httpx.URL) -> bool:
-        return (url.host, url.port) == (self._base.host, self._base.port) and url.scheme in (self._base.scheme, "https")
+        """The host itself. The Rada also serves from its other hosts, such as zakon.rada.gov.ua."""
+        ours, theirs = (
+            found[1] if (found := _RADA_DOMAIN.search(each.host)) else each.host for each in (self._base, url)
+        )
+        return (theirs, url.port) == (ours, self._base.port) and url.scheme in (self._base.scheme, "https")
 
     def _check(self, response: httpx.Response) -> None:
         status = response.status_code
@@ -147,8 +192,8 @@ class Host:
         if response.is_success:
             return
         if status == httpx.codes.FORBIDDEN:
-            raise self.stop(f"{answer}, so fetching stopped. What arrived is kept: try again later, more slowly")
-        pause = _retry_after(response)
+            raise ForbiddenError(answer)
+        pause = retry_after(response)
         if pause and pause > LONGEST_RETRY_AFTER:
             raise self.stop(f"{answer} and asks for a pause of {pause / 60:.0f} minutes: run the command again then")
         if status in (httpx.codes.TOO_MANY_REQUESTS, httpx.codes.SERVICE_UNAVAILABLE):
@@ -168,7 +213,7 @@ class Host:
             if wait <= 0:
                 return
 
-    def _hold_back(self, seconds: float) -> None:
+    def hold_back(self, seconds: float) -> None:
         with self._turns:
             self._next_turn = max(self._next_turn, time.monotonic() + seconds)
 
@@ -189,7 +234,8 @@ def chunks(response: httpx.Response, max_mb: float, held: int = 0) -> Iterator[b
         yield chunk
 
 
-def _retry_after(response: httpx.Response) -> float | None:
+def retry_after(response: httpx.Response) -> float | None:
+    """The seconds that the server asks us to wait."""
     value = response.headers.get("Retry-After", "")
     with suppress(ValueError):
         return float(value)

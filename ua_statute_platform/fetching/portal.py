@@ -2,25 +2,32 @@
 
 import zipfile
 from dataclasses import dataclass
+from functools import cache, partial
+from importlib.resources import files
 from pathlib import Path
+from typing import TypeVar
 
 import httpx
 from pydantic import BaseModel, ValidationError
 
 from ..progress import progress
 from ..store.fingerprint import fingerprint
-from .host import BusyError, Host, UnavailableError, chunks
+from .host import BusyError, ForbiddenError, Host, UnavailableError, chunks
 
 MAX_ANSWER_MB = 50
+
+Answer = TypeVar("Answer", bound=BaseModel)
 
 
 class _Resource(BaseModel):
     name: str | None = None
     url: str | None = None
     last_modified: str | None = None
+    size: int | str | None = None
 
 
 class _Package(BaseModel):
+    id: str | None = None
     metadata_modified: str = ""
     resources: list[_Resource] = []
 
@@ -29,8 +36,12 @@ class _Results(BaseModel):
     results: list[_Package]
 
 
-class _Answer(BaseModel):
+class _Found(BaseModel):
     result: _Results
+
+
+class _Shown(BaseModel):
+    result: _Package
 
 
 @dataclass(frozen=True)
@@ -39,18 +50,31 @@ class Dump:
     url: str
     version: str
     """Changes whenever the portal publishes the dump anew."""
+    dataset_id: str | None
+    size: int | None
 
 
-def find_dump(portal: Host, year: int) -> Dump | None:
-    name = f"edrsr_data_{year}.zip"
-    query = {"q": f"Єдиний державний реєстр судових рішень за {year} рік", "rows": "20"}
+@cache
+def known_ids() -> dict[int, str]:
+    lines = files(__package__).joinpath("portal_ids.tsv").read_text("utf-8").splitlines()
+    return {int(year): dataset for year, dataset in (line.split() for line in lines if not line.startswith("#"))}
+
+
+def find_dump(portal: Host, year: int, dataset_id: str | None) -> Dump | None:
+    """By the id of its data set. The search, which gives a score of near-identical titles, serves where that fails."""
+    if dataset_id:
+        url = portal.url("/api/3/action/package_show").copy_merge_params({"id": dataset_id})
+        try:
+            if dump := _dump_in(portal.get(url, partial(_parsed, _Shown), MAX_ANSWER_MB).result, year):
+                return dump
+        except UnavailableError as error:
+            if isinstance(error, BusyError | ForbiddenError):
+                raise
+    query = {"q": f"Єдиний державний реєстр судових рішень за {year} рік", "rows": "100"}
     url = portal.url("/api/3/action/package_search").copy_merge_params(query)
-    for package in sorted(portal.get(url, _packages, MAX_ANSWER_MB), key=lambda each: each.metadata_modified)[::-1]:
-        for resource in package.resources:
-            if resource.url and (resource.name or "").strip().lower() == name:
-                version = fingerprint(resource.url, package.metadata_modified, resource.last_modified)
-                return Dump(name, resource.url, version)
-    return None
+    packages = portal.get(url, partial(_parsed, _Found), MAX_ANSWER_MB).result.results
+    newest_first = sorted(packages, key=lambda each: each.metadata_modified, reverse=True)
+    return next(filter(None, (_dump_in(package, year) for package in newest_first)), None)
 
 
 def download_dump(portal: Host, dump: Dump, folder: Path, max_mb: float) -> Path:
@@ -63,11 +87,21 @@ def download_dump(portal: Host, dump: Dump, folder: Path, max_mb: float) -> Path
     return path
 
 
-def _packages(body: bytes) -> list[_Package]:
+def _dump_in(package: _Package, year: int) -> Dump | None:
+    name = f"edrsr_data_{year}.zip"
+    for resource in package.resources:
+        if resource.url and (resource.name or "").strip().lower() == name:
+            version = fingerprint(resource.url, package.metadata_modified, resource.last_modified)
+            size = int(resource.size) if resource.size and str(resource.size).isdigit() else None
+            return Dump(name, resource.url, version, package.id, size)
+    return None
+
+
+def _parsed(model: type[Answer], body: bytes) -> Answer:
     try:
-        return _Answer.model_validate_json(body).result.results
+        return model.model_validate_json(body)
     except ValidationError as error:
-        raise BusyError("the portal's answer is not a list of data sets") from error
+        raise BusyError("the portal's answer does not describe a data set") from error
 
 
 def _extend(portal: Host, url: httpx.URL, path: Path, max_mb: float) -> None:
@@ -86,6 +120,8 @@ def _extend(portal: Host, url: httpx.URL, path: Path, max_mb: float) -> None:
     except BusyError:
         if resumed and path.stat().st_size > held:
             return
+        raise
+    except ForbiddenError:
         raise
     except UnavailableError:
         path.write_bytes(b"")

@@ -1,9 +1,9 @@
 """The record of fetches: what the user asked for, which the daily refresh repeats, and which dumps were taken."""
 
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from filelock import Timeout
 from pydantic import BaseModel, Field, ValidationError
@@ -20,6 +20,13 @@ class AlreadyFetchingError(InputError):
     pass
 
 
+class SampleSize(NamedTuple):
+    decisions: int | None = None
+    """None for the whole year."""
+    usable: bool = False
+    """Only the decisions that cite enough articles count."""
+
+
 class Request(BaseModel):
     """The years, and the sample size, of one `fetch` command."""
 
@@ -27,12 +34,22 @@ class Request(BaseModel):
     onward: bool
     """It reached the running year, and so stands for the years to come too."""
     sample: int | None = None
+    usable: bool = False
+    named: bool = False
+    """The user gave the years."""
+
+    @property
+    def size(self) -> SampleSize:
+        return SampleSize(self.sample, self.usable)
 
     @classmethod
-    def of(cls, years: Collection[int], sample: int | None = None) -> Self:
+    def of(cls, years: Collection[int], size: SampleSize | None = None, named: bool = False) -> Self:
         if not years or min(years) > running_year():
             raise InputError(f"there is nothing to fetch: ask for years up to {running_year()}")
-        return cls(years=sorted(set(years)), onward=max(years) >= running_year(), sample=sample)
+        sample, usable = size or SampleSize()
+        return cls(
+            years=sorted(set(years)), onward=max(years) >= running_year(), sample=sample, usable=usable, named=named
+        )
 
     def covered(self) -> list[int]:
         """The years that it stands for today."""
@@ -46,6 +63,8 @@ class FetchRecord(BaseModel, extra="forbid"):
     dump_requests: list[Request] = []
     text_requests: list[Request] = []
     dump_versions: dict[int, str] = {}
+    dataset_ids: dict[int, str] = {}
+    """The portal's ids that a search has found."""
     addresses: dict[str, str] = {}
     """The address settings last used, so that a refresh never turns to a host that the user did not choose."""
     losses: int = 0
@@ -66,7 +85,7 @@ class FetchRecord(BaseModel, extra="forbid"):
             record = cls.model_validate_json(file.read_bytes()) if file.exists() else cls()
         except ValidationError:
             record = None
-        if record is None or record.checksum not in (None, record._digest(record.model_fields_set)):
+        if record is None or record.checksum not in (None, record._digest(as_read=True)):
             raise InputError(
                 f"{file} is damaged: delete it, and repeat the `fetch` commands that are to be kept current"
             )
@@ -75,20 +94,44 @@ class FetchRecord(BaseModel, extra="forbid"):
         return record
 
     def save(self, home: Home) -> None:
-        self.checksum = self._digest(set(type(self).model_fields))
+        self.checksum = self._digest()
         write_text(self.file(home), self.model_dump_json(indent=1))
 
-    def _digest(self, fields: set[str]) -> str:
-        return fingerprint(self.model_dump(include=fields - {"checksum"}))
+    def _digest(self, as_read: bool = False) -> str:
+        return fingerprint(self.model_dump(exclude={"checksum"}, exclude_unset=as_read))
+
+
+class CodesRequest(BaseModel):
+    """A `fetch codes` that is not complete, kept so that the daily refresh can finish it."""
+
+    years: list[int]
+    codes: list[str]
+    every_amendment: bool
+    rada_url: str
+
+    @staticmethod
+    def file(home: Home) -> Path:
+        return home.downloads / "unfinished_codes.json"
+
+    @classmethod
+    def load(cls, home: Home) -> Self | None:
+        with suppress(FileNotFoundError, ValidationError):
+            return cls.model_validate_json(cls.file(home).read_bytes())
+        return None
+
+    def save(self, home: Home) -> None:
+        """Unless a larger request is unfinished: a small one in between must not make the refresh forget that."""
+        earlier = self.load(home)
+        if earlier is None or len(earlier.codes) * len(earlier.years) <= len(self.codes) * len(self.years):
+            write_text(self.file(home), self.model_dump_json(indent=1))
+
+    def forget(self, home: Home) -> None:
+        if self.load(home) == self:
+            self.file(home).unlink()
 
 
 def with_request(requests: list[Request], latest: Request) -> list[Request]:
     return [*(request for request in requests if request != latest), latest]
-
-
-def samples_by_year(requests: list[Request]) -> dict[int, int | None]:
-    """The years that the requests cover, each with the sample size of the latest one."""
-    return dict(sorted({year: request.sample for request in requests for year in request.covered()}.items()))
 
 
 @contextmanager

@@ -26,8 +26,11 @@ class FetchSettings(YearSettings, ReadingSettings, MachineSettings):
     requests_per_second: float = Field(10, gt=0)
     """The most requests sent to the portal or the register, retries included."""
 
-    rada_requests_per_minute: float = Field(50, gt=0)
-    """The most requests sent to the Rada, which allows 60."""
+    rada_requests_per_minute: float = Field(10, gt=0)
+    """The most requests sent to the Rada, which asks for 5 to 7 seconds between two."""
+
+    rada_mb_per_day: float = Field(195, gt=0)
+    """The most that a home takes from the Rada in any 24 hours. It allows an address 200."""
 
     fetch_attempts: int = Field(6, ge=1, le=20)
     """How often an address is tried in one call."""

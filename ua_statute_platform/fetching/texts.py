@@ -1,31 +1,33 @@
-"""`fetch texts`: the texts of the listed decisions, or of a sample. They go from memory straight to intake."""
+"""`fetch texts`: the texts of the listed decisions, or of a sample, for all years at once."""
 
-import shutil
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import closing
+from itertools import zip_longest
 from typing import Any
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from ..errors import InputError
-from ..intake.holdings import listed_decisions
-from ..intake.ingesting import ingest, mark_sampled
+from ..graph.settings import SnapshotSettings
 from ..intake.manifest import Manifest
 from ..progress import progress
 from ..store.engine import connect
 from ..store.home import Home, HomePath
-from .host import Host
-from .record import Request, fetching, with_request
-from .sampling import LAST_CUTOFF, Draw, draw
+from .arrivals import Arrivals
+from .forecast import Tell, forecast, silent
+from .host import BusyError, Host, UnavailableError
+from .record import Request, SampleSize, fetching, with_request
+from .sampling import YearDraw
 from .settings import FetchSettings
-from .text_download import Losses, TextDownloader
+from .text_download import Results, TextDownloader
 
-BATCH = 2000
-"""Texts for one ingest, and so the most that a killed process loses."""
+ROUND = 400
+"""Addresses that are tried before the samples are topped up."""
+MB_PER_TEXT = 0.03
+"""A decision of 12 KB, as RTF."""
 
-COLUMNS = ["year", "listed", "chosen", "downloaded", "missing", "failed", "reason"]
+COLUMNS = ["year", "listed", "chosen", "downloaded", "missing", "failed", "dead_share", "reason"]
 
 
 def fetch_texts(
@@ -33,81 +35,130 @@ def fetch_texts(
     sample: int | None = None,
     home: HomePath = None,
     settings: Mapping[str, Any] | None = None,
+    *,
+    usable: int | None = None,
+    retry_dead: bool = False,
+    dry_run: bool = False,
+    tell: Tell = silent,
 ) -> pd.DataFrame:
-    """Download and ingest the texts that the listed decisions lack.
+    """Download and ingest the texts that the listed decisions lack. The years take turns.
 
     Args:
-        years: Years of adjudication; by default all from `first_year`.
+        years: Years of adjudication; by default all from `first_year`, less those that hold only stragglers.
         sample: Only this many decisions a year, drawn the same way for everyone; by default all.
         home: The home's folder.
         settings: Values that go before those of `settings.toml`.
+        usable: In place of `sample`: go on until this many of a year's decisions cite `min_cited` articles.
+        retry_dead: Try again the addresses that earlier calls found dead.
+        dry_run: Only tell the cost.
+        tell: Is told the cost beforehand, and the years that are left out.
 
     Returns:
-        A row a year. `missing` addresses gave no decision and `failed` ones met a server's trouble, mostly for
-        `reason`; the next call tries both again.
+        A row a year. `missing` addresses were found dead in this call, mostly for `reason`, and others took their
+        place. `failed` ones met a server's trouble, and the next call tries them again.
 
     Example:
         >>> ua.fetch_texts([2024], sample=100, home="my-home")
     """
-    if sample is not None and sample < 1:
-        raise InputError(f"a sample has at least one decision, not {sample}")
+    if sample is not None and usable is not None:
+        raise InputError("give the size of the sample in decisions or in usable decisions, not both")
+    if (count := sample if usable is None else usable) is not None and count < 1:
+        raise InputError(f"a sample has at least one decision, not {count}")
     place = Home.locate(home)
-    chosen = place.settings(settings).of(FetchSettings)
-    request = Request.of(chosen.years if years is None else years, sample)
+    chosen = place.settings(settings)
+    own, size = chosen.of(FetchSettings), SampleSize(count, usable is not None)
+    request = Request.of(own.years if years is None else years, size, named=years is not None)
     if not place.exists or set(request.years).isdisjoint(Manifest.load(place).years()):
         raise InputError(f"{place.root} lists no decisions of these years: start with `ua-statute fetch register`")
     with fetching(place) as record:
-        record.text_requests = with_request(record.text_requests, request)
-        record.addresses["register_url"] = chosen.register_url
-        record.save(place)
-        return take_texts(dict.fromkeys(request.years, sample), place, chosen)
+        if not dry_run:
+            record.text_requests = with_request(record.text_requests, request)
+            record.addresses["register_url"] = own.register_url
+            record.save(place)
+        return take_texts([request], place, own, chosen.of(SnapshotSettings), tell, retry_dead, dry_run)
 
 
-def take_texts(samples: Mapping[int, int | None], home: Home, settings: FetchSettings) -> pd.DataFrame:
-    with (
-        _draws(samples, home, settings) as draws,
-        closing(Host(settings.register_url, settings, settings.requests_per_second)) as register,
-    ):
-        total = sum(drawn.queued for drawn in draws.values())
-        with progress(f"{total:,} texts", total) as advance:
-            downloader = TextDownloader(register, settings, advance)
-            rows = [_take_year(year, drawn, downloader, home, settings) for year, drawn in draws.items()]
-    return pd.DataFrame(rows, columns=COLUMNS)
-
-
-@contextmanager
-def _draws(samples: Mapping[int, int | None], home: Home, settings: FetchSettings) -> Iterator[dict[int, Draw]]:
-    """Every year is drawn before any is downloaded, so that the estimate covers them all."""
-    folder = home.scratch / "fetch"
-    years = [year for year in Manifest.load(home).years() if year in samples]
-    draws = {}
-    try:
-        with connect(home.scratch, settings) as sql, progress("Choosing decisions", len(years)) as advance:
-            for year in sorted(years):
-                draws[year] = draw(sql, listed_decisions(home, year), samples[year], folder / f"{year}.parquet")
+def take_texts(
+    requests: Sequence[Request],
+    home: Home,
+    settings: FetchSettings,
+    filters: SnapshotSettings,
+    tell: Tell = silent,
+    retry_dead: bool = False,
+    dry_run: bool = False,
+) -> pd.DataFrame:
+    with connect(home.scratch, settings) as sql:
+        sizes = _sizes(requests, Manifest.load(home), tell)
+        draws = [YearDraw(sql, home, year, size, filters) for year, size in sizes.items()]
+        total = 0
+        with progress("Choosing decisions", len(draws)) as advance:
+            for draw in draws:
+                if retry_dead and not dry_run:
+                    draw.outcomes.forget()
+                total += draw.forecast()
                 advance(1)
-        yield draws
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
+        tell(forecast("Texts", total, total * MB_PER_TEXT, total / settings.requests_per_second))
+        tally = _Tally()
+        if not dry_run:
+            with (
+                closing(Host(settings.register_url, settings, settings.requests_per_second)) as register,
+                progress(f"{total:,} texts", total) as advance,
+            ):
+                _take_in_turns(draws, TextDownloader(register, settings, advance), Arrivals(home, settings), tally)
+    return pd.DataFrame(map(tally.row, draws), columns=COLUMNS)
 
 
-def _take_year(year: int, drawn: Draw, downloader: TextDownloader, home: Home, settings: FetchSettings) -> list[object]:
-    losses, downloaded = Losses(), 0
-    if drawn.queued:
-        # Until a whole year has been gone through, what is held of it is a sample too.
-        mark_sampled(home, year, drawn.cutoff or LAST_CUTOFF)
-    with pq.ParquetFile(drawn.queue) as queue:
-        for batch in queue.iter_batches(BATCH):
-            texts: dict[int, str] = {}
+def _sizes(requests: Sequence[Request], manifest: Manifest, tell: Tell) -> dict[int, SampleSize]:
+    """The years that the requests cover, each with the sample size of the latest one."""
+    latest = {year: request for request in requests for year in request.covered() if year in manifest.years()}
+    named = {year for request in requests if request.named for year in request.years}
+    if left_out := [year for year in sorted(latest) if manifest.only_stragglers(year) and year not in named]:
+        tell(
+            f"Left out, as they hold only stragglers from other years' dumps: {', '.join(map(str, left_out))}. "
+            "Fetch their own dumps, or name them with --years."
+        )
+    return {year: latest[year].size for year in sorted(latest) if year not in left_out}
+
+
+class _Tally:
+    """What this call did in each year."""
+
+    def __init__(self) -> None:
+        self.downloaded: Counter[int] = Counter()
+        self.missing: dict[int, Counter[str]] = defaultdict(Counter)
+        self.failed: dict[int, Counter[str]] = defaultdict(Counter)
+
+    def count(self, year: int, result: str | UnavailableError) -> None:
+        if isinstance(result, str):
+            self.downloaded[year] += 1
+        else:
+            (self.failed if isinstance(result, BusyError) else self.missing)[year][str(result)] += 1
+
+    def row(self, draw: YearDraw) -> list[object]:
+        missing, failed = self.missing[draw.year], self.failed[draw.year]
+        reason = next((why for why, _ in (failed or missing).most_common(1)), "")
+        counts = [draw.held.listed, draw.chosen, self.downloaded[draw.year], missing.total(), failed.total()]
+        return [draw.year, *counts, draw.dead / max(draw.dead + draw.alive, 1), reason]
+
+
+def _take_in_turns(draws: Sequence[YearDraw], downloader: TextDownloader, arrivals: Arrivals, tally: _Tally) -> None:
+    """Whenever it stops, every year has about as many texts, so a run gives a whole curve that later ones sharpen."""
+    active, finished = list(draws), False
+    try:
+        while taken := {draw: own for draw in active if (own := draw.take(-(-ROUND // len(active))))}:
+            active, by_year = list(taken), ([(draw, each) for each in own] for draw, own in taken.items())
+            asked = [pair for turn in zip_longest(*by_year) for pair in turn if pair]
+            results: Results = {}
             try:
-                downloader.download(batch["doc_url"].to_pylist(), texts, losses)
+                downloader.download([decision.doc_url for _, decision in asked], results)
             finally:
-                if arrived := sorted(texts):
-                    rows = pa.table(batch).select(["doc_id", "date_publ"]).take(arrived)
-                    rows = rows.append_column("text", pa.array(map(texts.get, arrived), pa.string()))
-                    ingest(rows, home, settings.model_dump())
-            downloaded += len(texts)
-    mark_sampled(home, year, drawn.cutoff)
-    reasons = (losses.failed or losses.missing).most_common(1)
-    lost = losses.missing.total(), losses.failed.total()
-    return [year, drawn.listed, drawn.chosen, downloaded, *lost, reasons[0][0] if reasons else ""]
+                for position, result in sorted(results.items()):
+                    (draw, decision), text = asked[position], result if isinstance(result, str) else None
+                    draw.settle(decision, text, dead=text is None and not isinstance(result, BusyError))
+                    tally.count(draw.year, result)
+                    if text is not None:
+                        arrivals.add(draw, decision, text)
+            arrivals.store_if_due()
+        finished = True
+    finally:
+        arrivals.store(draws, finished)

@@ -19,7 +19,13 @@ from .versions import LEDGER
 
 _TEXTS = pa.schema({"doc_id": pa.string(), "text": pa.string()})
 LISTED = pa.schema(
-    {"doc_id": pa.string(), "doc_url": pa.string(), "date_publ": pa.timestamp("ms"), "needs_text": pa.bool_()}
+    {
+        "doc_id": pa.string(),
+        "doc_url": pa.string(),
+        "adjudication_date": pa.date32(),
+        "date_publ": pa.timestamp("ms"),
+        "needs_text": pa.bool_(),
+    }
 )
 
 

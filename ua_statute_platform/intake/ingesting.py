@@ -17,8 +17,9 @@ from ..progress import progress
 from ..sources.chunks import Rejection
 from ..sources.dictionaries import Dictionary
 from ..sources.files import files_under
+from ..sources.hub import HubDataset, is_on_hub
 from ..sources.inputs import Decisions, Edges, Inputs, Item, Rows, Skipped, UnreadableFile, each_input, read_inputs
-from ..sources.settings import InputSettings
+from ..sources.settings import HubSettings, InputSettings
 from ..store.configuration import Settings
 from ..store.home import Home, HomePath
 from ..store.settings import MachineSettings
@@ -26,6 +27,7 @@ from .damage import DamagedIntakeError
 from .dictionaries import DumpDictionaries
 from .edge_lists import EdgeSpool
 from .inbox_files import erase_from_inbox, inbox_files
+from .manifest import TextCoverage
 from .paths import IntakePaths
 from .rejected_rows import RejectedRows
 from .remnants import erase_remnants
@@ -72,7 +74,8 @@ def ingest(inputs: Inputs, home: HomePath = None, settings: Mapping[str, Any] | 
     It is safe to interrupt and to repeat. Ingests into one home take turns; builds do not wait for them.
 
     Args:
-        inputs: A path to a file, folder or zip; an Arrow or pandas table; or an iterable of these.
+        inputs: A path to a file, folder or zip; `hf://datasets/OWNER/NAME`; an Arrow or pandas table; or an iterable
+            of these.
         home: The home's folder, which is set up if it is new.
         settings: Values that go before those of `settings.toml`.
 
@@ -113,7 +116,7 @@ def take_in(
     chosen = home.settings(settings)
     # While this folder exists an ingest is under way, or was cut short and may have left a withdrawal half done.
     scratch = IntakePaths(home).scratch
-    with progress("Ingesting", size) as advance, transaction(home) as changes:
+    with progress("Ingesting", size or None) as advance, transaction(home) as changes:
         if scratch.exists():
             erase_remnants(home)
             shutil.rmtree(scratch)
@@ -122,13 +125,16 @@ def take_in(
             rejected = RejectedRows(scratch / "rejected.jsonl", only_copy=from_inbox)
             changes.on_outranked = rejected.add_outranked if from_inbox else None
             router = _Router(home, chosen, changes, EdgeSpool(scratch), rejected)
-            items = read_inputs(inputs, chosen.of(InputSettings), advance, ids_needed=from_inbox)
+            items = read_inputs(
+                _downloaded(inputs, scratch, chosen), chosen.of(InputSettings), advance, ids_needed=from_inbox
+            )
             # A caller's own iterator stays on the caller's thread.
-            with closing(_read_ahead(items) if size else items) as stream:
+            with closing(_read_ahead(items) if size and not any(map(is_on_hub, inputs)) else items) as stream:
                 for item in stream:
                     router.take(item)
             report = router.finish()
         except BaseException:
+            shutil.rmtree(scratch / "hub", ignore_errors=True)
             for file in scratch.glob("*.*"):
                 file.unlink()
             raise
@@ -138,10 +144,11 @@ def take_in(
     return report
 
 
-def mark_sampled(home: Home, year: int, cutoff: str | None) -> None:
-    """Limit the year to the decisions whose id's MD5, in hex, is at most `cutoff`. None lifts the limit."""
+def mark_coverage(home: Home, years: Mapping[int, TextCoverage]) -> None:
+    """Limit each of the years to its sample, or lift the limit, and note its share of dead addresses."""
     with transaction(home) as changes:
-        changes.set_sample(year, cutoff)
+        for year, coverage in years.items():
+            changes.set_coverage(year, coverage)
         changes.commit()
 
 
@@ -231,6 +238,16 @@ class _Router:
                 holder.abandon(failure.file)
 
 
+def _downloaded(inputs: Inputs, scratch: Path, settings: Settings) -> Iterator[Any]:
+    """The inputs, with the files of a data set on the hub in place of its address."""
+    for given in each_input(inputs):
+        if is_on_hub(given):
+            dataset = HubDataset.at(given, settings.of(HubSettings).hub_url)
+            yield from dataset.one_file_at_a_time(scratch / "hub" / dataset.name)
+        else:
+            yield given
+
+
 def _read_ahead(items: Iterator[Item]) -> Generator[Item, None, None]:
     """Files are parsed on a second thread while what came before is committed."""
     reader = ThreadPoolExecutor(1)
@@ -247,4 +264,5 @@ def _size_on_disk(inputs: Inputs) -> int | None:
     """None unless all are paths. A path that does not exist is refused before a home is made."""
     if not isinstance(inputs, Collection) or not all(isinstance(each, str | os.PathLike) for each in inputs):
         return None
-    return sum(file.stat().st_size for each in inputs for file in files_under(Path(each)) if file.is_file())
+    local = (Path(each) for each in inputs if not is_on_hub(each))
+    return sum(file.stat().st_size for path in local for file in files_under(path) if file.is_file())

@@ -127,7 +127,8 @@ def _describe(name: str, rows: pl.DataFrame) -> Segment:
 def _counts(rows: pl.DataFrame) -> SegmentCounts:
     received = rows["receipt_date"].fill_null(rows["adjudication_date"]).dt.year().drop_nulls().unique().sort()
     uncoded = rows["doc_url"].is_not_null() & rows["court_code"].is_null() & rows["judgment_code"].is_null()
-    return SegmentCounts(int(rows["foreign"].sum()), int(uncoded.sum()), tuple(received))
+    late = rows["doc_url"].is_not_null() & (rows["receipt_date"].dt.year() != rows["adjudication_date"].dt.year())
+    return SegmentCounts(int(rows["foreign"].sum()), int(uncoded.sum()), tuple(received), int(late.sum()))
 
 
 def _decode(content: bytes) -> pl.DataFrame:

@@ -8,7 +8,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from pydantic import ConfigDict, TypeAdapter, with_config
 
@@ -22,6 +22,10 @@ from .damage import DamagedIntakeError
 from .defaults import fitted_defaults
 from .paths import DICTIONARY_PREFIX, IntakePaths, names_in
 
+ONLY_STRAGGLERS = 0.95
+MOST_DEAD = 0.05
+"""A greater share of dead addresses in a year is warned of."""
+
 
 @dataclass(frozen=True)
 class SegmentCounts:
@@ -31,6 +35,8 @@ class SegmentCounts:
     """Rows of a dump that lack the register's codes, as all do that were ingested under store format 1."""
     received: tuple[int, ...]
     """The years of the dumps that list its decisions."""
+    stragglers: int
+    """Rows that a dump of another year lists."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +69,16 @@ class Holdings:
     """Those of the listed that have a text or edges."""
 
 
+class TextCoverage(NamedTuple):
+    """How far `fetch texts` has come in a year."""
+
+    cutoff: str | None
+    """The greatest MD5 of an id in the sample, in hex; None for the whole year."""
+    dead: int = 0
+    addresses: int = 0
+    """Those that were tried, dead or not."""
+
+
 @with_config(ConfigDict(extra="forbid"))
 @dataclass(frozen=True)
 class Manifest:
@@ -83,6 +99,8 @@ class Manifest:
     """Counts the commits. Release 0.1 wrote no count, no checksum, no spare copies and no list of statute files."""
     dictionaries: dict[str, str] = field(default_factory=dict)
     """The name and digest of the file of each dump's dictionaries."""
+    dead_shares: dict[str, float] = field(default_factory=dict)
+    """For each year that has any, the share of the addresses tried that gave no decision."""
     defaults: dict[str, int] = field(default_factory=dict)
     """The settings' defaults that follow the data, for `Home.settings`. Each commit works them out."""
 
@@ -173,7 +191,18 @@ class Manifest:
         dictionaries = {
             received: self.dictionaries[name] for received, name in self.dictionaries_of(year).items() if name
         }
-        return [names, self.samples.get(str(year)), self.synthetic, sorted(dictionaries.items())] if names else None
+        return (
+            [
+                names,
+                self.samples.get(str(year)),
+                self.dead_shares.get(str(year)),
+                self.only_stragglers(year),
+                self.synthetic,
+                sorted(dictionaries.items()),
+            ]
+            if names
+            else None
+        )
 
     def dictionaries_of(self, year: int) -> dict[int, str | None]:
         """For each year in which decisions of this one were received, the dictionaries of the nearest dump."""
@@ -182,6 +211,13 @@ class Manifest:
             each: min(self.dictionaries, key=lambda name: abs(dump_year(name) - each), default=None)
             for each in sorted(received)
         }
+
+    def only_stragglers(self, year: int) -> bool:
+        """Whether the year's own dump was never ingested, and nearly all that it holds came in those of other years."""
+        stragglers = sum(each.counts.stragglers for each in self.segments_of(year) if each.counts)
+        return stragglers > ONLY_STRAGGLERS * self.holdings(year).listed and year not in map(
+            dump_year, self.dictionaries
+        )
 
     @property
     def needs_migration(self) -> bool:
@@ -232,7 +268,7 @@ class Manifest:
 
 
 _MANIFEST = TypeAdapter(Manifest)
-_ADDED = ("counts", "dictionaries", "defaults")
+_ADDED = ("counts", "dictionaries", "dead_shares", "defaults")
 
 
 def dump_year(name: str) -> int:

@@ -54,6 +54,12 @@ def reference_digest(file: Path) -> str:
     return digest
 
 
+def read_statute_file(home: Home, key: str) -> pa.Table:
+    """The articles of the dated text that `text_key` names."""
+    name, digest = next(each for each in listed_statutes(home, Manifest.load(home)).items() if key_of(each[0]) == key)
+    return pq.ParquetFile(pa.BufferReader(read_verified(IntakePaths(home).statutes / name, digest))).read()
+
+
 def statute_files(home: Home) -> list[Path]:
     """The statute files, each found to be whole."""
     return list(_verified(home))

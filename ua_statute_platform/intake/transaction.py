@@ -25,7 +25,7 @@ from .dictionaries import merge_dictionaries
 from .edge_lists import cite_foreign_law
 from .garbage import collect_garbage, write_erasure_list
 from .ledger import look_up, rewrite
-from .manifest import Manifest
+from .manifest import Manifest, TextCoverage
 from .migration import migrated
 from .paths import IntakePaths
 from .statutes import merge_statutes
@@ -87,9 +87,14 @@ class Transaction:
         listed = merge_dictionaries(self._home, self.manifest.dictionaries, year, rows)
         self.manifest = replace(self.manifest, dictionaries=listed)
 
-    def set_sample(self, year: int, cutoff: str | None) -> None:
-        samples = {each: held for each, held in self.manifest.samples.items() if each != str(year)}
-        self.manifest = replace(self.manifest, samples=samples if cutoff is None else samples | {str(year): cutoff})
+    def set_coverage(self, year: int, coverage: TextCoverage) -> None:
+        samples = self.manifest.samples | {str(year): coverage.cutoff or ""}
+        dead = self.manifest.dead_shares | {str(year): round(coverage.dead / max(coverage.addresses, 1), 3)}
+        self.manifest = replace(
+            self.manifest,
+            samples={each: cutoff for each, cutoff in samples.items() if cutoff},
+            dead_shares={each: share for each, share in dead.items() if share},
+        )
 
     def abandon(self, file: str) -> None:
         """Forget the uncommitted rows of a file that turned out to be damaged."""

@@ -34,9 +34,14 @@ def describe_decisions(build: Build) -> Summary:
         "synthetic": bool(manifest.synthetic),
         "sampling_rate": decisions / listed if decisions and str(build.year) in manifest.samples else 1.0,
         "median_lag_days": lag,
+        "dead_share": manifest.dead_shares.get(str(build.year), 0.0),
+        "only_stragglers": manifest.only_stragglers(build.year),
     }
     if not decisions:
         summary["note"] = f"none of the {listed:,} listed decisions has its text yet"
+        summary["note"] += ", and they are only stragglers from other years' dumps" * manifest.only_stragglers(
+            build.year
+        )
     return summary
 
 

@@ -49,6 +49,8 @@ def take_in_inbox(
     note_unreadable(store.home, report.refused)
     counts = {name: getattr(report.ingested, name) for name in ("added", "replaced", "withdrawn")}
     context.log.info(f"Took in {len(report.taken)} files. Still arriving: {len(report.waiting)}.")
+    for notice in report.ingested.notices:
+        context.log.warning(notice)
     if any(counts.values()):
         context.log_event(dg.AssetObservation(ASSET, "Taken from the inbox", metadata=counts))
 
@@ -60,7 +62,9 @@ def take_in_register(context: dg.OpExecutionContext, store: dg.ResourceParam[Sto
 
     before = Manifest.load(store.home)
     try:
-        context.log.info(str(refresh_register(store.home.root) or "This home does not follow the register."))
+        context.log.info(
+            str(refresh_register(store.home.root, context.log.info) or "This home does not follow the register.")
+        )
     except InputError as error:
         raise dg.Failure(str(error)) from error
     finally:
@@ -68,6 +72,19 @@ def take_in_register(context: dg.OpExecutionContext, store: dg.ResourceParam[Sto
         if changed := [str(year) for year in after.years() if after.state(year) != before.state(year)]:
             years = {"changed_years": ", ".join(changed)}
             context.log_event(dg.AssetObservation(ASSET, "Taken from the register", metadata=years))
+
+
+@dg.op(ins={"after": dg.In(dg.Nothing)})
+def take_in_codes(context: dg.OpExecutionContext, store: dg.ResourceParam[Store]) -> None:
+    """Go on with a `fetch codes` that the Rada's daily allowance, or a fault, cut short."""
+    from ..fetching.refresh import finish_codes
+
+    try:
+        report = finish_codes(store.home.root, context.log.info)
+    except InputError as error:
+        raise dg.Failure(str(error)) from error
+    if report is not None and (texts := int(report.downloaded.sum())):
+        context.log_event(dg.AssetObservation(ASSET, "Taken from the Rada", metadata={"texts": texts}))
 
 
 @dg.op(ins={"after": dg.In(dg.Nothing)}, out={})
@@ -81,10 +98,11 @@ def check_intake(store: dg.ResourceParam[Store], settings: dg.ResourceParam[Sett
 
 @dg.job(name="intake")
 def intake() -> None:
-    """Take in the inbox and the register's news."""
+    """Take in the inbox, the register's news and the codes' texts that are still to come."""
     erased = erase_withdrawn()
     check_intake(take_in_inbox(erased))
     take_in_register(erased)
+    take_in_codes(erased)
 
 
 daily_refresh = dg.ScheduleDefinition(

@@ -64,6 +64,17 @@ def is_listening(port: int) -> bool:
         return probe.connect_ex((LOOPBACK, port)) == 0
 
 
-def free_port() -> int:
+def is_free(port: int) -> bool:
+    """Binding alone would miss a server on all addresses, which macOS lets us share a port with."""
+    try:
+        socket.create_server((LOOPBACK, port)).close()
+    except OSError:
+        return False
+    return not is_listening(port)
+
+
+def free_port(preferred: int | None = None) -> int:
+    if preferred and is_free(preferred):
+        return preferred
     with socket.create_server((LOOPBACK, 0)) as probe:
         return int(probe.getsockname()[1])

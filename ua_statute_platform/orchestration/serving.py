@@ -14,14 +14,19 @@ from ..reporting.tracking_view import runs_page
 from ..store.home import HOME_VARIABLE, Home, HomePath
 from .definitions import OVERRIDES_VARIABLE, REPORT_URL_VARIABLE, build_definitions
 from .instance import daemon_lock, fail_abandoned_runs, instance_folder, open_instance
-from .servers import LOOPBACK, Server, free_port, is_listening, start_server
+from .servers import LOOPBACK, Server, free_port, is_free, start_server
 
 
 @contextmanager
 def serve(
-    home: HomePath = None, port: int = 3000, mlflow_port: int = 5000, settings: Mapping[str, Any] | None = None
+    home: HomePath = None,
+    port: int | None = None,
+    mlflow_port: int | None = None,
+    settings: Mapping[str, Any] | None = None,
 ) -> Iterator[list[Server]]:
-    """Run the three servers while the block runs; it is entered once all answer. The report takes any free port.
+    """Run the three servers while the block runs; it is entered once all answer.
+
+    Unless given, Dagster's port is 3000 and MLflow's 5000, or any free one if that is held. The report takes any.
 
     Example:
         >>> with ua.serve("my-home") as servers:
@@ -30,13 +35,13 @@ def serve(
     opened = Home.create(home)
     opened.settings(settings)  # a wrong setting is told here, not in a log
     for taken, option in ((port, "--port"), (mlflow_port, "--mlflow-port")):
-        if is_listening(taken):
+        if taken and not is_free(taken):
             raise InputError(f"port {taken} is in use: choose another with {option}")
     with open_instance(opened) as instance:
         fail_abandoned_runs(instance, opened)
         # A switch that sensors have replaced. Left alone, it shows as "Auto-materialize off" above every job.
         instance.daemon_cursor_storage.set_cursor_values({"ASSET_DAEMON_PAUSED": "false"})
-    report_port = free_port()
+    port, mlflow_port, report_port = port or free_port(3000), mlflow_port or free_port(5000), free_port()
     environment = os.environ | MLFLOW_ENVIRONMENT
     environment |= {
         HOME_VARIABLE: str(opened.root),

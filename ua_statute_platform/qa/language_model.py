@@ -12,6 +12,7 @@ from ..progress import progress
 from ..store.fingerprint import fingerprint
 from ..store.vector_cache import VectorCache
 from ..text.models import model_identity
+from .endpoint import ask_endpoint, without_thinking
 from .settings import LanguageModelSettings
 
 Generate = Callable[[Sequence[str], int], Iterable[str]]
@@ -29,18 +30,20 @@ class LanguageModel:
     def from_settings(cls, settings: LanguageModelSettings, cache: Path) -> Self:
         name, url = settings.language_model, settings.language_model_url
         if name is None:
-            raise InputError("answering and expansion need a model: --set language_model=NAME")
+            raise InputError(
+                "answering and expansion need a model: --set language_model=NAME, such as google/flan-t5-base"
+            )
         replies = VectorCache(cache / "replies" / f"{fingerprint(url, name if url else model_identity(name))}.sqlite")
         if url:
-            from .endpoint import ask_endpoint
-
             return cls(partial(ask_endpoint, url, name), replies, 24_000)
         return cls(partial(_ask_local_model, name), replies, 2_000)
 
     def replies(self, prompts: Sequence[str], most_tokens: int) -> list[str]:
         digests = [hashlib.blake2b(f"{most_tokens} {prompt}".encode(), digest_size=16).digest() for prompt in prompts]
         distinct = dict(zip(digests, prompts, strict=True))
-        known = self.cache.get(distinct)
+        # A reply with no word in it is asked for again: the model may only have run out of tokens.
+        cached = self.cache.get(distinct)
+        known = {digest: reply for digest, reply in cached.items() if without_thinking(reply.decode())}
         if missing := sorted(distinct.keys() - known.keys(), key=lambda digest: (len(distinct[digest]), digest)):
             with progress("Asking the language model", len(missing)) as advance:
                 generated = self.generate([distinct[digest] for digest in missing], most_tokens)

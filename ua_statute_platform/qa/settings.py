@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, model_validator
 
-from ..sources.settings import ReadingSettings
+from ..sources.settings import HubSettings, ReadingSettings
 from ..store.settings import SettingsGroup, Several
 from ..text.settings import EmbeddingSettings
 
@@ -15,15 +15,12 @@ RetrieverName = Literal["bm25", "headings", "topical", "dense", "hybrid", "reran
 FirstPass = Literal["bm25", "headings", "topical", "dense", "hybrid"]
 
 
-class HousingSourceSettings(SettingsGroup):
+class HousingSourceSettings(HubSettings):
     housing_source: str | None = Field(None, min_length=1)
     """A folder with the questions and the statutes, or `hf://datasets/reglab/housing_qa`. Unset, nothing is read."""
 
     housing_examples: str | None = Field(None, min_length=1)
     """Questions with gold excerpts for `transfer` to learn from. Unset, the questions of the other states."""
-
-    hub_url: str | None = None
-    """Where `hf://` data sets are fetched from. Unset, `$HF_ENDPOINT`, else huggingface.co."""
 
 
 class RetrieverSettings(SettingsGroup):
@@ -53,7 +50,7 @@ class RetrieverSettings(SettingsGroup):
 
 
 class LanguageModelSettings(SettingsGroup):
-    language_model: str | None = Field("google/flan-t5-base", min_length=1)
+    language_model: str | None = Field(None, min_length=1)
     """Answers and expands: a hub name, a local folder, or the endpoint's model. Unset, nothing is answered."""
 
     language_model_url: str | None = None

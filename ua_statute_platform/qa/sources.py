@@ -4,11 +4,12 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
+from ..sources.hub import is_on_hub
 from ..store.configuration import Settings
 from ..store.schema import Key
 from ..store.store import Store
 from ..text.models import model_identity
-from .locating import HUB_PREFIX, Kind, candidates, locate
+from .locating import Kind, candidates, locate
 from .settings import HousingSettings, LanguageModelSettings
 
 
@@ -49,7 +50,7 @@ def answering_model(settings: Settings) -> str:
 def located(store: Store, source: str | None, kind: Kind, settings: HousingSettings) -> Path:
     if source is None:
         raise InputError(f"the housing {kind} must be read again: set housing_source")
-    place = source if source.startswith(HUB_PREFIX) else _path(store, source)
+    place = source if is_on_hub(source) else _path(store, source)
     return locate(place, kind, store.home.downloads, settings.hub_url)
 
 
@@ -67,7 +68,7 @@ def _path(store: Store, source: str) -> Path:
 
 def _described(store: Store, source: str, kind: Kind) -> list[Any]:
     """What tells one version of the files from another, without their place or their content."""
-    if source.startswith(HUB_PREFIX):
+    if is_on_hub(source):
         return [source]
     path = _path(store, source)
     files = candidates(path, kind) if path.is_dir() else filter(Path.is_file, [path])

@@ -11,8 +11,21 @@ from .superscripts import DIGITS, hyphenated
 NUMBER = rf"\d{{1,8}}(?: ?[-‑–⁻] ?[0-9{DIGITS}]{{1,3}}|[{DIGITS}]{{1,3}}){{0,2}}"
 HEADING = re.compile(rf"^[ \t\xa0]*[СC]таття[ \xa0]*(?P<number>{NUMBER}) ?\.(?P<rest>.*)", re.MULTILINE)
 
-_NOTE = re.compile(r"\{[^{}]*\}")
-_REPEAL_NOTE = re.compile(rf"\{{\s*Статт[яю] (?P<number>{NUMBER}) +(?:виключен|втратила)")
+_HEADING_WITHOUT_A_STOP = re.compile(
+    rf"[СC]таття (?P<number>{NUMBER})(?P<rest> (?!Закон[уів]|Кодексу|Конституції|\w+ого кодексу)[А-ЯІЇЄҐ].*|$)"
+)
+
+_IN_BRACKETS = r"(?:[^()]++|\([^()]{0,200}+\))"
+_NOTE = re.compile(
+    rf"""
+      \{{[^{{}}]*\}}
+    | \(\ ?\d{{1,5}}[\w/]{{0,4}}-(?:\d\d(?:-?[а-я]{{1,2}})?|[а-я]{{1,2}})\ ?\)(?<=\ \))  # a link to an act: ( 2342-14 )
+    | \(\s*(?=[А-ЯІЇЄ])(?=[^()]{{0,600}}?(?:згідно\s+і?з|редакції|підставі|визнано\s+неконституц|див\.)\s)
+      (?={_IN_BRACKETS}*?[^()]*?(?:N|№)\s*\d){_IN_BRACKETS}*+\)  # the older editions' notes
+    """,
+    re.VERBOSE,
+)
+_REPEAL_NOTE = re.compile(rf"[{{(]\s*Статт[яю] (?P<number>{NUMBER}) +(?:виключен|втратила)")
 _REPEALED = re.compile(r"\W*(?:виключен[ао]|втратила чинність)(?!\w)", re.IGNORECASE)
 _DIVISION = re.compile(
     r"""
@@ -45,10 +58,14 @@ def split_articles(text: str, highest: int, inserted: Collection[str] = ()) -> l
     lines: list[str] = []
     for line in _lines(text):
         heading = HEADING.match(line)
+        # With no full stop, only its number tells a heading from a sentence about an article.
+        if not heading and (bare := _HEADING_WITHOUT_A_STOP.match(line)) and previous:
+            number = unflattened(bare["number"], previous)
+            heading = bare if number > previous and _closely_follows(number, previous) else None
         if heading and (number := unflattened(heading["number"], previous)) not in bodies:
             previous = number
             lines = bodies[number] = [heading["rest"].strip()]
-        elif line.startswith("{") and (note := _REPEAL_NOTE.match(line)):
+        elif line.startswith(("{", "(")) and (note := _REPEAL_NOTE.match(line)):
             if hyphenated(note["number"]).replace("-", "") != "".join(map(str, previous)):
                 previous = unflattened(note["number"], previous)
         elif _DIVISION.match(line):

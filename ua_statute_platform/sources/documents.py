@@ -12,7 +12,10 @@ from .settings import ReadingSettings
 from .word_documents import docx_text
 
 _RTF = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?=\{\\rtf)")
-_HTML = re.compile(r"\s*<(?:[!?]|[a-z][a-z0-9]*[\s/>])", re.IGNORECASE)
+_HTML = re.compile(
+    r"\s*<(?:[!?]|[a-z][a-z0-9]*[\s/>])|[^<]{1,2000}<(?:!doctype|html|head|body|meta|p|div|table)[\s>]", re.IGNORECASE
+)
+"""A tag at the start, or a page's first tag after a few stray lines."""
 _PDF, _ZIP, _OLD_OFFICE = b"%PDF-", b"PK\3\4", b"\xd0\xcf\x11\xe0"
 _STRAY_NULS = 3
 """Real decisions have one here and there; a binary file has many."""

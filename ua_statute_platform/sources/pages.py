@@ -9,12 +9,16 @@ _BREAK = "\0"
 
 _BLOCKS = {"p", "div", "br", "hr", "li", "tr", "td", "th", "pre", "center", "blockquote", "h1", "h2", "h3", "h4", "h5"}
 _UNSEEN = "title, script, style, noscript, xml"
+_HELD_DECISION = "textarea#txtdepository"
+"""Where an ordinary page of the register's site keeps the decision, as escaped HTML."""
 _RAISED = 'sup, span[style*="vertical-align"][style*="super"]'
 
 
 def page_text(markup: str, *, without: str = _UNSEEN) -> str:
     """The text of the body, less the elements that match the selector `without`."""
     page = LexborHTMLParser(markup)
+    if (held := page.css_first(_HELD_DECISION)) and held.text().strip():
+        page = LexborHTMLParser(held.text())
     unseen = {node.mem_id for node in page.css(f"{_UNSEEN}, {without}")}
     superscripts = {node.mem_id for node in page.css(_RAISED)}
     pieces: list[str] = []

@@ -26,16 +26,21 @@ _TOKEN = re.compile(
 )
 _WORD = re.compile(rb"\\([a-zA-Z]+)(-?\d{1,10})?")
 _SIGNIFICANT = re.compile(rb"[{}]|\\(?:[{}\\]|bin(\d{1,10}) ?)")
-_FONT = re.compile(rb"\\f(\d++)(?:[^;]{0,200}?)\\fcharset(\d{1,3})")
+_FONT = re.compile(rb"\\f(\d++)([^;]{0,400}+)")
+_FONT_PAGE = re.compile(rb"\\(fcharset|cpg)(\d{1,5})")
 _SUBSTITUTE = re.compile(rb"[\r\n]*+(?:\\'[0-9a-fA-F]{2}|[^\\{}])")
 _UNICODE_RUN = re.compile(rb"(?:\\u\d{1,5}+(?:\\'[0-9a-f]{2}|\?)[^\\{}\r\n\x80-\xff]*+)++")
 _UNICODE_PIECE = re.compile(rb"(\d++)(?:\\'..|\?)(.*)")
 
 _UNSEEN = {word.encode() for word in destinations} | {b"fonttbl", b"colortbl", b"*"}
+_UNSEEN -= {b"footnote", b"upr"}
+_HIDING = {b"v", b"deleted"}
 _CHARACTERS = {word.encode(): text for word, text in specialchars.items()}
 _CHARACTERS |= {b"cell": "\t", b"nestcell": "\t", b"\r": "\n", b"-": ""}
 _RAISING = {b"super": True, b"up": True, b"nosupersub": False, b"sub": False, b"dn": False}
-_OBEYED = {*_UNSEEN, *_CHARACTERS, *_RAISING, b"f", b"plain", b"uc", b"ansicpg"}
+_OBEYED = {*_UNSEEN, *_CHARACTERS, *_RAISING, *_HIDING, b"f", b"plain", b"uc", b"ansicpg", b"deff", b"footnote", b"upr"}
+_NOTE_OR_UNICODE = re.compile(rb"[\r\n]*+\\(?:footnote|ud(?![a-z]) ?)")
+"""The starred groups that are read."""
 _MAX_DEPTH = 1000
 
 
@@ -44,6 +49,8 @@ class _Style(NamedTuple):
     is_raised: bool = False
     substitutes: int = 1
     """How many characters follow each `\\uN` for readers that know no Unicode."""
+    hidden_by: frozenset[bytes] = frozenset()
+    in_footnote: bool = False
 
 
 class _UnicodePieces(dict[bytes, str]):
@@ -55,7 +62,9 @@ class _UnicodePieces(dict[bytes, str]):
 
 
 def rtf_text(data: bytes) -> str:
-    """The visible text of a document, with raised digits as Unicode superscripts and table cells parted by tabs."""
+    """The visible text of a document, with raised digits as Unicode superscripts, table cells parted by tabs, and
+    the footnotes at the end.
+    """
     return _Reader(data).read()
 
 
@@ -64,6 +73,8 @@ class _Reader:
         self._data = data
         self._position = 0
         self._pieces: list[str] = []
+        self._footnotes: list[str] = []
+        self._default_font: bytes | None = None
         self._style = _Style()
         self._outer: list[_Style] = []
         self._code_page = "cp1251"
@@ -89,7 +100,9 @@ class _Reader:
         if self._outer and not self._data.rstrip(b"\0 \r\n").endswith(b"}"):
             raise InputError("the RTF is cut short")
         # Characters beyond the basic plane arrive as two halves.
-        return "".join(self._pieces).encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+        return (
+            "".join(self._pieces + self._footnotes).encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+        )
 
     def _enter_or_leave(self, brace: bytes) -> bool:
         """Whether the document goes on after this brace."""
@@ -105,19 +118,27 @@ class _Reader:
         for word, number in words:
             if word in _CHARACTERS:
                 self._write(_CHARACTERS[word])
+            elif word == b"*" and (read := _NOTE_OR_UNICODE.match(self._data, self._position)):
+                self._position = self._position if read[0].endswith(b"footnote") else read.end()
             elif word in _UNSEEN:
                 self._skip_group(word)
                 break
-            elif word == b"f":
-                self._style = _Style(number, self._style.is_raised, self._style.substitutes)
-            elif word == b"plain":
-                self._style = _Style(substitutes=self._style.substitutes)
-            elif word in _RAISING:
-                self._style = self._style._replace(is_raised=_RAISING[word] and number != b"0")
-            elif word == b"uc":
-                self._style = self._style._replace(substitutes=int(number or 1))
+            elif word == b"upr":
+                self._skip_fallback()
             elif word == b"ansicpg":
                 self._code_page = _known(f"cp{number.decode()}") or self._code_page
+            elif word == b"deff":
+                self._default_font = number
+            else:
+                self._style = _restyled(self._style, word, number)
+                self._footnotes += "\n" * (word == b"footnote")
+
+    def _skip_fallback(self) -> None:
+        """`\\upr` gives a text twice, and the first group is for readers that know no Unicode."""
+        if (token := _TOKEN.match(self._data, self._position)) and token[0] == b"{":
+            self._position = token.end()
+            self._skip_group(b"upr")
+            self._position += 1
 
     def _skip_group(self, word: bytes) -> None:
         """Move to the brace that closes the current group."""
@@ -128,14 +149,18 @@ class _Reader:
         if depth:
             self._position = len(self._data)
         if word == b"fonttbl":
-            for font, charset in _FONT.findall(self._data, start, self._position):
-                if page := _known(charset_map.get(int(charset), "")):
+            for font, entry in _FONT.findall(self._data, start, self._position):
+                stated = dict(_FONT_PAGE.findall(entry))
+                charset = charset_map.get(int(stated.get(b"fcharset", -1)), "")
+                if page := _known(f"cp{stated.get(b'cpg', b'').decode()}") or _known(charset):
                     self._font_pages[font] = page
 
     def _decoded(self, run: bytes) -> str:
         # Respelt as quoted-printable, a whole run of escapes is undone in one call.
         quoted = run.translate(None, b"\r\n\0").replace(b"=", b"=3d").replace(b"\\'", b"=")
-        return a2b_qp(quoted).decode(self._font_pages.get(self._style.font, self._code_page), "replace")
+        return a2b_qp(quoted).decode(
+            self._font_pages.get(self._style.font or self._default_font, self._code_page), "replace"
+        )
 
     def _unicode_run(self, token: re.Match[bytes]) -> str:
         if self._style.substitutes == 1 and (run := _UNICODE_RUN.match(self._data, token.start())):
@@ -148,7 +173,24 @@ class _Reader:
         return _character(token["unicode"][2:])
 
     def _write(self, text: str) -> None:
-        self._pieces.append(raised(text) if self._style.is_raised else text)
+        if not self._style.hidden_by:
+            pieces = self._footnotes if self._style.in_footnote else self._pieces
+            pieces.append(raised(text) if self._style.is_raised else text)
+
+
+@lru_cache(maxsize=4096)
+def _restyled(style: _Style, word: bytes, number: bytes) -> _Style:
+    if word == b"f":
+        return style._replace(font=number)
+    if word == b"plain":
+        return _Style(substitutes=style.substitutes, in_footnote=style.in_footnote)
+    if word == b"footnote":
+        return style._replace(in_footnote=True, is_raised=False)
+    if word in _HIDING:
+        return style._replace(hidden_by=style.hidden_by - {word} if number == b"0" else style.hidden_by | {word})
+    if word in _RAISING:
+        return style._replace(is_raised=_RAISING[word] and number != b"0")
+    return style._replace(substitutes=int(number or 1))
 
 
 @lru_cache(maxsize=4096)

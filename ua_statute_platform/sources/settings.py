@@ -17,6 +17,11 @@ class ReadingSettings(SettingsGroup):
     """How many times its own size a zip or gzip file may hold, beyond 32 MB. The register's dumps hold about 5."""
 
 
+class HubSettings(SettingsGroup):
+    hub_url: str | None = None
+    """Where `hf://` data sets are fetched from. Unset, `$HF_ENDPOINT`, else huggingface.co."""
+
+
 class InputSettings(ReadingSettings):
     columns: Several[str] = ()
     """Your files' names for the columns that are read, each as `NAME=THEIRS`: `text=content`."""

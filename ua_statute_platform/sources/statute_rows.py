@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 import pyarrow as pa
 
-from ..codes.catalogue import Edition
+from ..codes.catalogue import CODES, CONSTITUTION, Edition
 
 STATUTE_ROWS = pa.schema(
     {
@@ -19,6 +19,13 @@ STATUTE_ROWS = pa.schema(
 )
 PRESUMED_LIFE = timedelta(days=365)
 """How long a text counts as in force when its source does not say when it was next amended."""
+STALE_YEARS = 4
+
+
+def is_stale(code: str, newest: date) -> bool:
+    """Whether a code in force has gone too long unamended for this to be its newest text. The Constitution may."""
+    in_force = code in CODES and code != CONSTITUTION and CODES[code].editions[-1].in_force(date.today())
+    return in_force and date.today() - newest > STALE_YEARS * PRESUMED_LIFE
 
 
 def last_day(edition: Edition | None) -> date:

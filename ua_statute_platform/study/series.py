@@ -6,7 +6,6 @@ from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from ruptures import KernelCPD
 from scipy.optimize import brentq
 from scipy.special import softmax, stdtr, stdtrit
 
@@ -15,6 +14,7 @@ Floats = NDArray[np.float64]
 LEVEL = 0.05
 FEWEST_YEARS = 5
 FEWEST_BESIDE_A_STEP = 3
+SHORTEST_LEVEL = 2
 CORRELATIONS = {0.25: 0.62, 0.55: 0.04, 0.9: 0.34}
 """Lag-one correlations of the scatter, with their prior weights, which were chosen for the test's size and power."""
 
@@ -62,14 +62,22 @@ def find_steps(years: ArrayLike, values: ArrayLike, reforms: Sequence[int]) -> d
 
 
 def change_points(years: ArrayLike, values: ArrayLike) -> list[int]:
-    """The years that open a new level, by PELT with a squared-error cost. A steady slope shows as a flight of steps."""
+    """The years that open a new level, as PELT finds them with a squared-error cost. A slope shows as many."""
     series = np.asarray(values, float)
     # The noise is read from the year-to-year differences, of which a change of level spoils only one.
     steps = np.sort(np.diff(series) ** 2)
     variance = steps[: -max(len(steps) // 10, 1)].mean() / 1.2
     penalty = max(4 * variance * np.log(len(series)), 1e-12)
-    ends = KernelCPD("linear", min_size=2).fit_predict(series - series.mean(), pen=penalty)
-    return [int(np.asarray(years)[end]) for end in ends[:-1]]
+    sums = np.cumulative_sum(series - series.mean(), include_initial=True).tolist()
+    # For each length, the best segmentation of the series' start: its penalised cost, and where its levels begin.
+    best: dict[int, tuple[float, tuple[int, ...]]] = {0: (0, ())}
+    for end in range(SHORTEST_LEVEL, len(series) + 1):
+        best[end] = min(
+            (cost + penalty - (sums[end] - sums[start]) ** 2 / (end - start), (*starts, start))
+            for start, (cost, starts) in best.items()
+            if end - start >= SHORTEST_LEVEL
+        )
+    return [int(np.asarray(years)[start]) for start in best[len(series)][1][1:]]
 
 
 def _regress(years: tuple[float, ...], steps: tuple[int, ...], logs: Floats) -> list[Change]:

@@ -27,7 +27,7 @@ def flag_rows(store: Store) -> pa.Table:
     """The rows of `year_flags`."""
     rows = [
         {"measure": name, "flagged": measure.flagged, **asdict(measure)}
-        for name, measures in (typicality(store) | steadiness(store)).items()
+        for name, measures in (typicality(store) | steadiness(store) | completeness(store)).items()
         for measure in measures
     ]
     return pa.Table.from_pylist(rows, YEAR_FLAGS.schema)
@@ -36,7 +36,11 @@ def flag_rows(store: Store) -> pa.Table:
 def typicality(store: Store) -> dict[str, list[YearMeasure]]:
     """Each year against its neighbours in volume, citations per decision, and the lag from adjudication to receipt."""
     years = dict(_summaries(store))
-    volumes = {year: summary["listed"] for year, summary in years.items() if year < running_year()}
+    volumes = {
+        year: summary["listed"]
+        for year, summary in years.items()
+        if year < running_year() and not summary.get("only_stragglers")
+    }
     return {
         # The offsets keep a handful of decisions, or of days, from counting as a multiple.
         "volume": outliers(volumes, least_ratio=2, offset=FEWEST_DECISIONS),
@@ -50,6 +54,12 @@ def steadiness(store: Store) -> dict[str, list[YearMeasure]]:
     years = dict(_summaries(store))
     decisions = {year: summary["decisions"] for year, summary in years.items()}
     return {share: jumps(_averages(years, share), decisions, least_jump=0.05) for share in QUALITY_SHARES}
+
+
+def completeness(store: Store) -> dict[str, list[YearMeasure]]:
+    """The years whose decisions are no fair sample of their own, since their dump was not fetched."""
+    years = (year for year, summary in _summaries(store) if summary.get("only_stragglers"))
+    return {"own_dump": [YearMeasure(year, 0, 1, 1, 1) for year in years]}
 
 
 def _summaries(store: Store) -> Iterator[tuple[int, Summary]]:

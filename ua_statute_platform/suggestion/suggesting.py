@@ -141,7 +141,7 @@ def _edition(article: Article) -> Edition | None:
 
 def _in_force(article: Article, day: datetime.date) -> bool:
     edition = _edition(article)
-    return edition is None or edition.in_force(day)
+    return edition is None or edition.in_force(day, article.number)
 
 
 def _warnings(cited: Sequence[Article], day: datetime.date, model: Model) -> Iterator[str]:
@@ -152,6 +152,8 @@ def _warnings(cited: Sequence[Article], day: datetime.date, model: Model) -> Ite
                 yield f"{edition.code} of {edition.name} was repealed from {edition.end}: {names}"
             else:
                 yield f"{edition.code} of {edition.name} is in force only from {edition.start}: {names}"
+        elif edition and (cut := [each for each in cited if _edition(each) is edition and not _in_force(each, day)]):
+            yield f"most of {edition.code} was repealed from {edition.cut_on}: {_names(cut)}"
     if unknown := [article for article in cited if article not in model.places and article.code != CONSTITUTION]:
         yield f"too rarely cited for the model of {model.year} to know: {_names(unknown)}"
 

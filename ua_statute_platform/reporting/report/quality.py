@@ -63,6 +63,8 @@ def _listing(results: Results) -> Listing:
         ]
         if rate := results.caveats.sampling_rates.get(year):
             notes.append(f"A {100 * rate:.2g}% sample.")
+        if dead := raw.get("dead_share"):
+            notes.append(f"{dead:.1%} of the addresses tried are dead.")
         if unmatched := snapshot.get("unmatched"):
             notes.append(f"In this year {unmatched}.")
         if year not in mrr:
