@@ -5,7 +5,7 @@ from contextlib import suppress
 from http import HTTPStatus
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 from urllib.parse import urlsplit
 
 
@@ -19,7 +19,7 @@ def main() -> None:
         def __init__(self, *arguments: Any) -> None:
             super().__init__(*arguments, directory=options.folder)
 
-        def do_GET(self) -> None:
+        def send_head(self) -> BinaryIO | None:
             # Another name is a page elsewhere that has pointed its own host name at this machine.
             if urlsplit(f"//{self.headers['Host']}").hostname not in (options.host, "localhost"):
                 self.send_error(HTTPStatus.FORBIDDEN)
@@ -28,9 +28,10 @@ def main() -> None:
                 self.send_header("Location", options.mlflow)
                 self.end_headers()
             elif Path(options.folder, "index.html").exists():
-                super().do_GET()
+                return super().send_head()
             else:
                 self.send_error(HTTPStatus.NOT_FOUND, "There is no report yet: materialise the asset report")
+            return None
 
     with suppress(KeyboardInterrupt), ThreadingHTTPServer((options.host, int(options.port)), Handler) as server:
         server.serve_forever()
