@@ -4,7 +4,7 @@ import dagster as dg
 
 from ua_statute_platform import intake, study
 from ua_statute_platform.extraction.quality import merge_phrases
-from ua_statute_platform.extraction.tables import CITATIONS, EXTRACTION_QUALITY, UNRESOLVED_PHRASES
+from ua_statute_platform.extraction.tables import CASE_CITATIONS, LAW_CITATIONS, CITATIONS, EXTRACTION_QUALITY, UNRESOLVED_PHRASES
 from ua_statute_platform.intake.manifest import ingested_decisions
 from ua_statute_platform.intake.statute_files import ingested_statutes, statute_files
 from ua_statute_platform.intake.tables import (
@@ -38,6 +38,8 @@ def raw_decisions(build: Build) -> Summary:
 @dg.asset(partitions_def=YEARS, deps=[raw_decisions], group_name="decisions", kinds={"python", "parquet"})
 @publishes(
     CITATIONS,
+    LAW_CITATIONS,
+    CASE_CITATIONS,
     EXTRACTION_QUALITY,
     UNRESOLVED_PHRASES,
     UNRESOLVED_BY_DECISION,

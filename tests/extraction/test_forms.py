@@ -9,7 +9,11 @@ import pytest
 from ua_statute_platform.errors import InputError
 from ua_statute_platform.extraction.citations import extract_citations
 
-CASES = [json.loads(line) for line in Path(__file__).with_name("citation_cases.jsonl").read_bytes().splitlines()]
+CASES = [
+    json.loads(line)
+    for file in sorted(Path(__file__).parent.glob("citation_cases*.jsonl"))
+    for line in file.read_bytes().splitlines()
+]
 
 NAMES = """
 ст. 5 Цивільно-процесуального кодексу України | ЦПК 5

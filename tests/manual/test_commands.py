@@ -37,7 +37,7 @@ CORPUS = Corpus(decisions=150, articles=100, import_year=None, dip_year=None)
 SMALL = {
     "min_citations": 5,
     "drift_articles": 30,
-    "drift_snippets": 2,
+    "drift_snippets": 5,
     "dense_sample": 2,
     "dense_passages": 1,
     "language_model": "google/flan-t5-small",
@@ -57,7 +57,7 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("manual")
     rows = [row for table in decisions(CORPUS, [2012, 2024]) for row in table.to_pylist()]
     # Only two years are built, but the README asks for the dump of every year.
-    received = (row | {"receipt_date": date(year, 12, 31)} for row, year in zip(rows, cycle(CORPUS.years)))
+    received = (row | {"receipt_date": date(year, 12, 31), "synthetic": False} for row, year in zip(rows, cycle(CORPUS.years)))
     register, rada = Register(received), Rada(synthetic_acts())
     with (
         Server(lambda *request: register.answer(*request) or rada.answer(*request)) as server,

@@ -182,6 +182,8 @@ def test_no_check_lacks_a_test_in_which_it_fails():
         *(names for names, _, _ in MADE_UP),
         *(("housing_metrics", check) for check in GOLD),
         *(("citations", check) for check, *_ in ODD_YEARS),
+        ("raw_decisions", "few_addresses_are_dead"),  # in tests/register, as is the next
+        ("statute_articles", "texts_are_recent"),
     }
 
 

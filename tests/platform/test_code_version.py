@@ -65,7 +65,7 @@ def test_comments_docstrings_descriptions_unused_code_and_places_change_nothing(
         ("ranking/ease.py", "    return ", "    return 2 * ", {"evaluation_metrics", "suggestion_model"}),
         ("extraction/grammar.py", "ст", "стт", {"citations"}),
         ("codes/codes.toml", "2017-12-15", "2017-12-16", {"citations"}),
-        ("graph/settings.py", "CITATIONS = 5", "CITATIONS = 6", {"snapshot", "evaluation_metrics"}),
+        ("graph/settings.py", "CITATIONS = 2", "CITATIONS = 3", {"snapshot", "evaluation_metrics"}),
         ("reporting/report/templates/page.css", "{", "{ color: red;", {"report"}),
     ],
 )

@@ -40,8 +40,8 @@ def test_no_two_groups_share_a_name():
 
 
 def test_a_newer_format_is_refused(store):
-    (store.home.root / "format_version").write_text("2\n")
-    with pytest.raises(InputError, match=r"store format 2.*upgrade"):
+    (store.home.root / "format_version").write_text("3\n")
+    with pytest.raises(InputError, match=r"store format 3.*upgrade"):
         Home.create(store.home.root)
 
 

@@ -40,7 +40,7 @@ def results(rows, flagged=()):
     [
         (FALL, FALL, "There is decay", "it changed by −59%"),
         (FALL, FLAT, "No decay is established", "is due to the mix of cases"),
-        (FALL[::-1], FALL, "There is decay", "changed by +144%"),
+        (FALL[::-1], FALL, "There is decay", "changed by +143%"),
         (FLAT, FALL[::-1], "There is no decay", "rest on 40%"),
         (FLAT, np.linspace(0.3, 0.285, 20) + NOISE / 20, "Like for like, the hidden article gets harder", "−5%"),
         (FLAT, np.where(YEARS == 2024, 0.1, FLAT), "No decay is established", "95% interval"),

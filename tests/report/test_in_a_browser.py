@@ -87,7 +87,8 @@ def test_every_saved_figure_carries_its_marks(visit, decaying):
     for figure in figures:
         words = words_of(saved(page, figure, "Save as SVG"))
         assert "Synthetic data" in words
-        assert ("Sampled data" in words and "Flagged as atypical: 2016" in words) == (figure != "cocitation")
+        assert ("Sampled data" in words) == (figure != "cocitation")
+        assert ("Flagged as atypical: 2016" in words) == (figure not in ("cocitation", "waterfall"))
         assert ("for comparison with published figures only" in words) == (figure in ("protocols", "fixed_sets"))
 
 

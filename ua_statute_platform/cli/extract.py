@@ -17,6 +17,9 @@ _REJECTIONS_SHOWN = 10
 
 def extract(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Tables or texts of decisions, or folders.")],
+    include: Annotated[
+        list[str] | None, typer.Option(metavar="KINDS", help="laws, cases or laws,cases: those too, beside the codes.")
+    ] = None,
     columns: ColumnOption = None,
     assignments: SetOption = None,
 ) -> None:
@@ -32,11 +35,11 @@ def extract(
             say(f"skipped {rejection}")
 
     with progress("Extracting citations") as advance:
-        for batch in extract_in_batches(files, overrides(assignments, columns), skip):
-            write_json_lines(batch.citations, sys.stdout.buffer)
-            counts.update(batch.quality["readability"].to_pylist())
-            counts.update(decisions=batch.quality.num_rows, citations=batch.citations.num_rows)
-            advance(batch.quality.num_rows)
+        for rows, quality in extract_in_batches(files, overrides(assignments, columns), skip, include or ()):
+            write_json_lines(rows, sys.stdout.buffer)
+            counts.update(quality["readability"].to_pylist())
+            counts.update(decisions=quality.num_rows, citations=rows.num_rows)
+            advance(quality.num_rows)
     if counts["rejected"] and not counts["decisions"]:
         raise InputError(f"none of the {counts['rejected']:,} rows could be read")
     faults = [f"{kind}: {counts[kind]:,}" for kind in ("rejected", "empty", "garbled", "error_page") if counts[kind]]

@@ -1,4 +1,4 @@
-"""The codes, their editions and their article numbers, read from the two tables beside this file."""
+"""The codes, their editions and their article numbers, read from the tables beside this file."""
 
 import tomllib
 from collections.abc import Mapping
@@ -30,8 +30,10 @@ class Edition:
     cut_on: date | None = None
     kept: tuple[tuple[str, str], ...] = field(default=(), repr=False)
     """From `cut_on`, only the articles in these ranges are in force."""
+    restated: date | None = None
+    """A day on which it was issued anew, by whose year courts also name it."""
     known: frozenset[str] = field(init=False, repr=False)
-    """Those, and every whole number up to the highest."""
+    """The inserted articles, and every whole number up to the highest."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "known", frozenset([*map(str, range(1, self.highest + 1)), *self.inserted]))
@@ -68,6 +70,7 @@ class Code:
     abbreviations: tuple[str, ...] = field(repr=False)
     names: tuple[str, ...] = field(repr=False)
     in_russian: str | None = field(repr=False)
+    replaced_by: str | None = field(repr=False)
 
     def edition_on(self, day: date) -> Edition:
         """The edition that a decision of that day means: the last to have come into force, else the first."""
@@ -75,6 +78,9 @@ class Code:
             if edition.start <= day:
                 return edition
         return self.editions[0]
+
+    def edition_before(self, edition: Edition) -> Edition | None:
+        return next((each for each in reversed(self.editions) if each.start < edition.start), None)
 
     def edition_named(self, name: str) -> Edition | None:
         return next((edition for edition in self.editions if edition.name == name), None)
@@ -89,8 +95,13 @@ def _read(name: str) -> str:
     return files(__package__).joinpath(name).read_text("utf-8")
 
 
+def data_rows(name: str) -> list[list[str]]:
+    """The cells of a table beside this file."""
+    return [line.split("\t") for line in _read(name).splitlines() if not line.startswith("#")]
+
+
 def _inserted_articles() -> dict[tuple[str, int], tuple[str, ...]]:
-    rows = (line.split("\t") for line in _read("inserted_articles.tsv").splitlines() if not line.startswith("#"))
+    rows = data_rows("inserted_articles.tsv")
     return {(code, int(edition)): tuple(articles.split()) for code, edition, articles in rows}
 
 
@@ -114,11 +125,12 @@ def _code(abbreviation: str, entry: dict[str, Any]) -> Code:
             _rada_days(each["rada_ids"], each["merged"]) if "merged" in each else {},
             cut.get("on") if end is None else None,
             tuple(map(tuple, cut.get("kept", ()))),
+            each.get("restated"),
         )
         for each, end in zip(listed, ends, strict=True)
     )
     spellings = tuple(entry.get("abbreviations", ())), tuple(entry["names"])
-    return Code(abbreviation, entry["name"], entry["genitive"], editions, *spellings, entry.get("in_russian"))
+    return Code(abbreviation, entry["name"], entry["genitive"], editions, *spellings, entry.get("in_russian"), entry.get("replaced_by"))
 
 
 _INSERTED = _inserted_articles()

@@ -6,6 +6,7 @@ start from a literal, several times faster than from a class; a number's value i
 
 import re
 import unicodedata
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -71,3 +72,11 @@ def _without_marks(word: re.Match[str]) -> str:
 def compile_folded(pattern: str) -> re.Pattern[bytes]:
     """Compile a pattern for folded text. Spell its Cyrillic naturally; `[а-я]` is any letter and «0» any digit."""
     return re.compile(re.sub("[Ѐ-ӿ]", lambda letter: _folded_letter(letter[0]), pattern).encode(_ENCODING))
+
+
+def occurrences(word: bytes, folded: bytes) -> Iterator[int]:
+    """Where a word stands. Several times as fast as a pattern's search."""
+    position = folded.find(word)
+    while position >= 0:
+        yield position
+        position = folded.find(word, position + 1)

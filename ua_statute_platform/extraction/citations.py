@@ -3,11 +3,15 @@
 import datetime
 from typing import NamedTuple
 
-from ..codes.catalogue import Edition
+from ..codes.catalogue import CODES, Edition
 from ..errors import InputError
 from .context import resolve_from_context
-from .mentions import Reading
+from .mentions import Mention, Reading
 from .numbers import read_articles
+from .scope import goes_by_date, resolve_in_scope
+
+_STILL_CITED = datetime.timedelta(12 * 365)
+"""Longer after a reform, a number that only the old edition has is likelier a slip."""
 
 
 class Citation(NamedTuple):
@@ -26,8 +30,22 @@ class Citation(NamedTuple):
 def read(text: str, day: datetime.date | None) -> Reading:
     """Find a text's mentions and settle their acts."""
     reading = Reading(text, day)
-    resolve_from_context(reading)
+    if reading.mentions:
+        resolve_in_scope(reading)
+        resolve_from_context(reading)
     return reading
+
+
+def cited_articles(reading: Reading, mention: Mention, edition: Edition) -> tuple[Edition, list[str]]:
+    """A mention's articles, and their edition: the one before, if only that has one of them."""
+    articles = read_articles(reading.text, reading.folded, mention.numbers_start, mention.numbers_end, edition)
+    if edition.known.issuperset(articles) or reading.day - edition.start > _STILL_CITED:
+        return edition, articles
+    if (former := CODES[edition.code].edition_before(edition)) and goes_by_date(reading, mention):
+        theirs = read_articles(reading.text, reading.folded, mention.numbers_start, mention.numbers_end, former)
+        if former.known.issuperset(theirs):
+            return former, theirs
+    return edition, articles
 
 
 def extract_citations(text: str, date: datetime.date | str | None = None) -> list[Citation]:
@@ -45,13 +63,15 @@ def extract_citations(text: str, date: datetime.date | str | None = None) -> lis
     [('ЦПК', '2004', '88')]
     """
     reading = read(text, _day(date))
-    folded = reading.folded
-    return [
-        Citation(act.code, act.name, article, mention.start, mention.end, mention.implied)
-        for mention in reading.mentions
-        if isinstance(act := mention.act, Edition)
-        for article in read_articles(text, folded, mention.numbers_start, mention.numbers_end, act)
-    ]
+    citations = []
+    for mention in reading.mentions:
+        if isinstance(mention.act, Edition):
+            edition, articles = cited_articles(reading, mention, mention.act)
+            for article in articles:
+                # A named tuple's own constructor takes three times as long.
+                cells = edition.code, edition.name, article, mention.start, mention.end, mention.implied
+                citations.append(tuple.__new__(Citation, cells))
+    return citations
 
 
 def _day(date: datetime.date | str | None) -> datetime.date | None:

@@ -1,28 +1,27 @@
 """Giving a code to the mentions whose own phrase names none."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from ..codes.catalogue import CONSTITUTION, Edition
 from ..codes.names import CODE_WORD
 from ..codes.spelling import compile_folded, fold
-from .grammar import NAMED_CODE, WORD_START
+from .grammar import NAMED_CODE, SENTENCE_END, WORD_START
 from .mentions import Act, Mention, Reading
-from .numbers import read_articles
+from .numbers import could_hold
 
 _NEIGHBOURS = 40
 """How many mentions to either side are asked, which keeps the time linear."""
 _REACH = 1000
 """How many characters back a name still counts as what the text is talking about."""
 
+_BRACKET = 200
 _OPEN = (None, Act.THIS_CODE)
-_SENTENCE_END = re.compile(r"\.(?<=[\w)»\"]{2}\.)\s*[А-ЯІЇЄҐ](?![А-ЯІЇЄҐ.])")
 _NAMED_CODE = compile_folded(WORD_START + NAMED_CODE)
 _NAME_HINT = compile_folded("к(?:одекс(?:ом|у|і|а)? +(?:укр|адм|зак)| укр)")
-_SHORT_NAME = compile_folded(f'далі(?: +(?:за текстом|по тексту|також))?[ "-]*+{CODE_WORD}[ "]*+[),;]')
-_BARE_CODE_WORD = compile_folded(CODE_WORD)
 _SPELT_OUT = fold("кодекс")
-_FIRST_NUMBER = compile_folded("[0^-]{0,12}")
+_SEE_ALSO = compile_folded("\\( *(?:див|пор|також|а також|аналогічн|так само|на відміну)")
 _STATES = compile_folded("(?:також +)?(?:передбач|[ву]станов|визнач|закріп|зазнач|регламент|врегульов|гарант)")
 _CHARGE = compile_folded(f"{WORD_START}за +(?:ч[ .]*0+ *ст|ст[ .]*[0-]+ *ч)")  # «за ч. 2 ст. 185 - два роки»
 _PENAL_CODES = ("КК", "КУпАП")
@@ -32,25 +31,15 @@ _OTHER_NAME = compile_folded('закон[а-я]{0,2} +(?:укр|№|")|конв�
 
 def resolve_from_context(reading: Reading) -> None:
     """Settle each «цього Кодексу» and each mention with no act, where the text around it allows."""
-    called_the_code: list[Edition | Act | None] = []  # looked for once, when first needed
     for place, mention in enumerate(reading.mentions):
         if mention.act not in _OPEN:
             continue
         if mention.act is None:
             mention.act = _act_of_bare(reading, place)
         else:
-            bare = _BARE_CODE_WORD.match(reading.folded, mention.numbers_end)
-            if bare and not called_the_code:
-                called_the_code.append(_code_called_the_code(reading))
             meanings = (act for act in _antecedents(reading, place) if _could_hold(reading, mention, act))
-            mention.act = (bare and called_the_code[0]) or next(meanings, None)
+            mention.act = next(meanings, None)
         mention.implied = True
-
-
-def _code_called_the_code(reading: Reading) -> Edition | Act | None:
-    """The code before «(далі - Кодекс)»."""
-    found = _SHORT_NAME.search(reading.folded)
-    return found and _last_code_named(reading, max(0, found.start() - 120), found.start())
 
 
 def _last_code_named(reading: Reading, start: int, end: int) -> Edition | Act | None:
@@ -80,8 +69,10 @@ def _antecedents(reading: Reading, place: int) -> Iterator[Edition | Act | None]
     # A statute never abbreviates, so a full name that follows a citation is probably inside the words quoted from it.
     spelt_out = []
     for each in _code_mentions(reading, place, -1):
-        if each.end < horizon or _SENTENCE_END.search(text, each.end - 2, mention.start + 1):
+        if each.end < horizon or SENTENCE_END.search(text, each.end - 2, mention.start + 1):
             break
+        if _is_aside(reading, each, mention):
+            continue
         if each.implied or reading.folded.find(_SPELT_OUT, each.numbers_end, each.end) < 0:
             yield each.act
         else:
@@ -94,23 +85,38 @@ def _antecedents(reading: Reading, place: int) -> Iterator[Edition | Act | None]
     previous = next(_code_mentions(reading, place, -1), None)
     yield _last_code_named(reading, max(horizon, previous.end) if previous else horizon, mention.start)
     # Low numbers are cited from several codes at once, so only a high one is evidence.
-    if len(_first_number(reading, mention)) > 2 and _is_code(shared := _act_with_same_number(reading, place)):
+    if len(reading.first_number(mention)) > 2 and _is_code(shared := _act_with_same_number(reading, place)):
         yield shared
+    yield from (each.act for each in _code_mentions(reading, place, -1) if not _is_aside(reading, each, mention))
     for step in (-1, 1):
         yield from (each.act for each in _code_mentions(reading, place, step))
 
 
+def _is_aside(reading: Reading, earlier: Mention, later: Mention) -> bool:
+    """Whether a mention is in a bracket that only points elsewhere, and that closes before the later one.
+
+    A bracket in a sentence that cites nothing else is its source instead.
+    """
+    folded = reading.folded
+    opening = folded.rfind(b"(", max(0, earlier.start - _BRACKET), earlier.start)
+    if opening < 0 or not earlier.end <= folded.find(b")", opening, later.start):
+        return False
+    place = bisect_left(reading.mentions, opening, key=lambda mention: mention.start)
+    outside = reading.mentions[place - 1] if place else None
+    return bool(_SEE_ALSO.match(folded, opening)) or bool(
+        outside and _is_code(outside.act) and 0 <= opening - outside.end < _BRACKET and not SENTENCE_END.search(reading.text, outside.end - 2, opening)
+    )
+
+
 def _opens_note(between: str) -> bool:
     """Whether the next mention is the sentence's source: «…цього Кодексу (ч. 4 ст. 200 ЦПК України)»."""
-    return between.rfind("(") > between.rfind(")") and not _SENTENCE_END.search(between)
+    return between.rfind("(") > between.rfind(")") and not SENTENCE_END.search(between)
 
 
 def _could_hold(reading: Reading, mention: Mention, act: Edition | Act | None) -> bool:
     if not isinstance(act, Edition):
         return act is not None
-    start, end = mention.numbers_start, mention.numbers_end
-    articles = read_articles(reading.text, reading.folded, start, min(end, start + 200), act)
-    return act.known.issuperset(articles) or all(int(each.partition("-")[0]) <= act.highest for each in articles)
+    return could_hold(reading.text, reading.folded, mention.numbers_start, mention.numbers_end, act)
 
 
 def _act_of_bare(reading: Reading, place: int) -> Edition | Act | None:
@@ -139,13 +145,8 @@ def _act_of_bare(reading: Reading, place: int) -> Edition | Act | None:
 
 
 def _act_with_same_number(reading: Reading, place: int) -> Edition | Act | None:
-    number = _first_number(reading, reading.mentions[place])
+    number = reading.first_number(reading.mentions[place])
     nearby = reading.mentions[max(0, place - _NEIGHBOURS) : place + _NEIGHBOURS]
     alike = (each for each in nearby if reading.text.startswith(number, each.numbers_start))
-    acts = {each.act for each in alike if each.act not in _OPEN and _first_number(reading, each) == number}
+    acts = {each.act for each in alike if each.act not in _OPEN and reading.first_number(each) == number}
     return acts.pop() if len(acts) == 1 else None
-
-
-def _first_number(reading: Reading, mention: Mention) -> str:
-    found = _FIRST_NUMBER.match(reading.folded, mention.numbers_start)
-    return reading.text[slice(*found.span())] if found else ""

@@ -4,7 +4,10 @@ from datetime import date
 
 from ..codes.spelling import compile_folded
 from .grammar import NUMBERS, ORDINAL, UNIT, WORD_START
+from .laws import law_mentions
 from .mentions import UNMARKED_END, Reading
+from .precedents import precedents
+from .scope import resolve_in_scope
 
 # Points give their article away («п. 54.3» is in article 54), with or without a marker after them.
 _UNITS = compile_folded(f"(?=[чпаргк§]){WORD_START}(?:{UNIT}[ .]*+(?:{ORDINAL}[ ,і]*+)*+){{1,6}}(?:{NUMBERS}|(?=ст))")
@@ -12,10 +15,13 @@ _LONGEST_LIST = 200
 
 
 def citation_spans(text: str) -> list[tuple[int, int]]:
-    """Sorted, disjoint spans of every mention, of whatever act or of none, and of all numbered parts and points."""
+    """Sorted, disjoint spans of every mention of whatever act or of none, of parts and points, and of cited cases."""
     reading = Reading(text, date.max)
     folded = reading.folded
+    resolve_in_scope(reading)
     spans = [(mention.start, mention.end) for mention in reading.mentions]
+    spans += [(law.mention.start, law.end) for law in law_mentions(reading)]
+    spans += [(case.start, case.end) for case in precedents(reading)]
     spans += [found.span() for found in _UNITS.finditer(folded)]
     # A number before a code's name is hidden even where it is too doubtful to count as a citation.
     for found in UNMARKED_END.finditer(folded):

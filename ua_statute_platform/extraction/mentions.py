@@ -2,17 +2,21 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from enum import Enum
 from functools import lru_cache
+from itertools import groupby
+from operator import attrgetter
 
 from ..codes.catalogue import CODES, CONSTITUTION, Code, Edition
 from ..codes.names import code_at, code_misspelt
 from ..codes.spelling import compile_folded, fold
 from . import grammar
+from .markup import cleaned_and_folded
 from .editions import date_in_header, named_edition
-from .grammar import LEADING_WORD, NAMED_CODE, NUMBERS, ORDINAL, OTHER_ACT, UNIT, WORD_START
+from .grammar import LINK_TO_MARKER, NAMED_CODE, NUMBERS, OTHER_ACT, TERM, UNIT, WORD_START
 
 _LOOK_BACK = 300
 _BROKEN_LIST = 30
@@ -28,13 +32,20 @@ _CUE = compile_folded(
 )
 _CHARGED = compile_folded(f"{WORD_START}за *+$")
 _LIST_GOES_ON = compile_folded(f"(?:[,;]|{WORD_START}(?:та|і)) *+$")
-_CONNECTIVE = f"(?:{UNIT}[ .0,-]*+|{ORDINAL}|{LEADING_WORD}|саме|своїй|своєї)"
 _ACT_BEFORE = compile_folded(
     f'{WORD_START}(?:{NAMED_CODE}|(?P<other>{OTHER_ACT})[^"(),;]{{0,50}}?(?:"[^"]{{0,200}}")?)'
-    f"(?: *+\\((?:далі|в ред|у ред)[^()]{{0,80}}\\))?(?P<link>[ ,.:(-]*+(?:{_CONNECTIVE}[ ,.:(-]*+){{0,10}})$"
+    f"(?: *+\\((?:далі|в ред|у ред)[^()]{{0,80}}\\))?(?P<link>{LINK_TO_MARKER})$"
 )
 _WORD_ENDING_IN_MARKER = compile_folded("(?<=[а-я])ст(?!\\.|атт)")  # «міст 5», «вести 5»
+_NUMBERS_BEFORE = compile_folded(
+    f"(?P<unit>{WORD_START}(?:{UNIT}|ст)[ .]*+)?(?<![_№/.0-])0{{1,4}}+(?:(?:-|, *| +(?:та|і) +)0{{1,4}}+|\\^)*+(?P<ending>-?[а-я]{{1,2}})? *+$"
+)
+_PUNISHMENT = compile_folded(f"(?<=[0^])(?: *+-++ *+|,? ++)0++(?: 000)*+ *+(?:\\([^()]*\\) *+)?(?={TERM})")
+_OPEN_RANGE = compile_folded("[0^] *+(?:-|по|(?P<up_to>до)) *+$")
+_FROM = compile_folded(f"{WORD_START}(?:від|з|зі|із) +$")
+_FIRST_NUMBER = compile_folded("[0^-]{0,12}")
 _DIGIT = ord("0")
+_END = attrgetter("end")
 _UKRAINE = fold(" України")
 _TWO_FACED = {fold(code.abbreviation) for code in CODES.values() if code.in_russian}
 _ERAS = sorted({date.min, *(edition.start for code in CODES.values() for edition in code.editions)})
@@ -81,7 +92,7 @@ def _plain_meaning(name: bytes, era: date) -> Edition | None:
 
 
 def forget_names() -> None:
-    """Empty the extractor's only caches, as a benchmark must."""
+    """Empty the caches of what names mean, as a benchmark must."""
     _code_named.cache_clear()
     _plain_meaning.cache_clear()
 
@@ -94,9 +105,8 @@ class Reading:
     """One text being read. `mentions` are in the text's order."""
 
     def __init__(self, text: str, day: date | None) -> None:
-        self.text = text
-        self.folded = fold(text)
-        self.day = day or date_in_header(text, self.folded) or date.max
+        self.text, self.folded = cleaned_and_folded(text)
+        self.day = day or date_in_header(self.text, self.folded) or date.max
         self.mentions: list[Mention] = []
         self._waiting: list[Mention] = []  # the chain so far of mentions that touch and have met no act
         self._free = 0  # where the text that no earlier mention has claimed starts
@@ -129,10 +139,19 @@ class Reading:
             self._give_up_waiting()
         if act is None and not self._waiting and _WORD_ENDING_IN_MARKER.match(self.folded, start):
             return
-        mention = Mention(start, *found.span("numbers"), end, None)
-        self.mentions.append(mention)
-        self._waiting.append(mention)
+        if not found["numbers"]:
+            self._take_numbers_before(start, end, act)
+            return
+        if self._waiting and self._opens_range(self._waiting[-1]):
+            mention = self._waiting[-1]
+            mention.numbers_end, mention.end = found.end("numbers"), end
+        else:
+            mention = Mention(start, *found.span("numbers"), end, None)
+            self.mentions.append(mention)
+            self._waiting.append(mention)
         if act is None:
+            if term := _PUNISHMENT.search(self.folded, max(mention.numbers_start, end - 40), end + 12):
+                mention.numbers_end = mention.end = min(term.start(), end)
             return
         # In «ЦК ст. 15, ЦПК ст. 4» the name after the comma opens the next citation.
         name = mention.numbers_end
@@ -141,6 +160,27 @@ class Reading:
             self._close(before, self._trimmed(mention))
         else:
             self._close(act, end)
+
+    def _take_numbers_before(self, marker: int, end: int, act: Edition | Act | None) -> None:
+        """«625 статті ЦК», «19-й статті Конституції»."""
+        found = not self._waiting and _NUMBERS_BEFORE.search(self.folded, max(self._free, marker - 40), marker)
+        if found and not found["unit"] and act:
+            numbers_end = found.start("ending") if found["ending"] else marker
+            self.mentions.append(Mention(found.start(), found.start(), numbers_end, end, act))
+        self._close(act, end)
+
+    def _opens_range(self, mention: Mention) -> bool:
+        """«ст. 76 - » or «від ст. 76 до », before another marker."""
+        found = _OPEN_RANGE.search(self.folded, mention.numbers_start, mention.numbers_end)
+        return bool(found and (not found["up_to"] or _FROM.search(self.folded, max(0, mention.start - 6), mention.start)))
+
+    def chains(self) -> Iterator[list[Mention]]:
+        """The mentions, in runs that share the act after the last."""
+        return (list(chain) for _, chain in groupby(self.mentions, _END))
+
+    def first_number(self, mention: Mention) -> str:
+        found = _FIRST_NUMBER.match(self.folded, mention.numbers_start)
+        return self.text[slice(*found.span())] if found else ""
 
     def _close(self, act: Edition | Act | None, end: int) -> None:
         for mention in self._waiting:
@@ -214,7 +254,7 @@ class Reading:
             return Act.OTHER_CODE
         if code.in_russian and _means_another_in_russian(name) and self._is_russian_at(found.end()):
             code = CODES[code.in_russian]
-        named = found["edition"] is not None and named_edition(code, self.text, self.folded, found.start("edition"))
+        named = found["edition"] is not None and named_edition(code, self.text, self.folded, found.start("edition"), self.day)
         return named or (code.editions[0] if soviet else code.edition_on(self.day))
 
     def _unnamed_act(self, found: re.Match[bytes]) -> Edition | Act | None:

@@ -6,17 +6,18 @@ from dataclasses import dataclass
 
 from ..codes.catalogue import Edition
 from ..codes.spelling import SUPERSCRIPTS, compile_folded, fold
-from .grammar import ASIDE, CONJUNCTION, DIVISION, LETTER_AS_DIGIT, ORDINAL, PART, POINT, RAISED, ROMAN, WORD_END
+from .grammar import ASIDE, CONJUNCTION, DIVISION, LETTER_AS_DIGIT, MARKER, ORDINAL, PART, POINT, RAISED, ROMAN, WORD_END
 
 WIDEST_RANGE = 150
 """A wider one is a slip, or two articles joined by a dash, and stands for its ends alone."""
 _HIGHEST_ARTICLE = 1308
 _DOTTED_POINTS = "ПК"
 _CRIMINAL_CODE = "КК"
-_ATTEMPT_AND_COMPLICITY = 30
+_ATTEMPT_AND_COMPLICITY, _FIRST_CRIME = 30, 56
+"""In either edition, the articles up to the first are joined by a dash to a crime's, which are from the second."""
 
 _DIGITS = f"(?:0++|{LETTER_AS_DIGIT})++"
-_JOINT = f" *+(?:-++|по(?![а-я])) *+|[./_+]| *+{RAISED} *+| *+\\((?=00?\\))|\\^(?=0)| ++|(?=\\^)"
+_JOINT = f" *+(?:-++|[пд]о(?![а-я])) *+(?:{MARKER})?+|[./_+]| *+{RAISED} *+| *+\\((?=00?\\))|\\^(?=0)| ++|(?=\\^)"
 _TOKEN = compile_folded(
     f"(?P<date>00\\.00\\.0000)|(?P<number>{_DIGITS}(?:(?:{_JOINT})(?:{_DIGITS}|\\^++(?!0))\\)?)*+)"
     f"|(?P<comma>[,;]|{CONJUNCTION})"
@@ -25,13 +26,16 @@ _TOKEN = compile_folded(
 )
 _PLURAL_UNIT = compile_folded("ч[ .]*ч|п[ .]*п|[а-я]+(?:ами|ями|ах|ях|ів|ов|ей|ин)(?![а-я])")
 _PART_AHEAD = compile_folded(f" *{PART}")
+_POINTS = compile_folded(f"(?={POINT})(?:{POINT}[ .]*+|0++(?:[.-]0++|\\^)*+[ .,-]*+|{CONJUNCTION} *+|\"[а-я]\" *+)++")
+_OWNER_AHEAD = compile_folded(f"ст|{DIVISION}|перехідн|прикінцев")
+_DOTTED = re.compile(r"(?<![\d.])\d{1,3}(?:\.\d{1,3})+(?![\d])")
 _COMPONENT = re.compile(f"([^0-9{SUPERSCRIPTS}]*)([0-9]+|[{SUPERSCRIPTS}]+)")
 _LETTER_DIGITS = re.compile("(?<=[0-9])[ЗОO]+|[ЗОO]+(?=[0-9])")
 _LOWERED = str.maketrans(SUPERSCRIPTS, "0123456789")
-_JOINTS = {"": " ", "+": " ", "-": "-", "--": "-", "по": "-", ".": ".", "/": ".", "(": "."}
+_JOINTS = {"": " ", "+": " ", "-": "-", "--": "-", "по": "-", "до": "-", ".": ".", "/": ".", "(": "."}
 
 Component = tuple[str, int]
-"""A run of digits and what joins it to the one before: «-», «^» (raised), «.» or a space."""
+"""A run of digits and what joins it to the one before: «-», «=» (a dash and a marker), «^» (raised), «.» or a space."""
 Number = list[int]
 """173-2 is [173, 2]."""
 
@@ -55,12 +59,34 @@ def read_articles(text: str, folded: bytes, start: int, end: int, edition: Editi
 def parse_articles(text: str, folded: bytes, start: int, end: int, edition: Edition) -> list[str]:
     """`read_articles` with repeats, and without its short cut over the plain numbers that open a list."""
     articles: list[str] = []
-    for components in _article_numbers(text, folded, start, end):
+    for components, _ in _article_numbers(text, folded, start, end):
         articles += _articles(components, edition)
-    return articles
+    return articles + [article for article, _ in dotted_points(text, folded, start, end, edition)]
 
 
-def _article_numbers(text: str, folded: bytes, start: int, end: int) -> Iterator[list[Component]]:
+def articles_with_ends(text: str, folded: bytes, start: int, end: int, edition: Edition) -> Iterator[tuple[str, int, int]]:
+    """The last article of each run of digits, with the run's span."""
+    for components, token in _article_numbers(text, folded, start, end):
+        for article in _articles(components, edition)[-1:]:
+            yield article, *token.span()
+
+
+def dotted_points(text: str, folded: bytes, start: int, end: int, edition: Edition) -> Iterator[tuple[str, str]]:
+    """The Tax Code's points that are cited with no article, each after its article: «56.18» is of 56."""
+    for points in _POINTS.finditer(folded, start, end) if edition.code == _DOTTED_POINTS else ():
+        if not _OWNER_AHEAD.match(folded, points.end()):
+            for point in _DOTTED.findall(text, points.start(), points.end()):
+                if (article := point.partition(".")[0]) in edition.known:
+                    yield article, point
+
+
+def could_hold(text: str, folded: bytes, start: int, end: int, edition: Edition) -> bool:
+    """Whether the edition goes as high as the numbers at this place."""
+    articles = read_articles(text, folded, start, min(end, start + 200), edition)
+    return edition.known.issuperset(articles) or all(int(each.partition("-")[0]) <= edition.highest for each in articles)
+
+
+def _article_numbers(text: str, folded: bytes, start: int, end: int) -> Iterator[tuple[list[Component], re.Match[bytes]]]:
     """The numbers that are not those of parts, points or chapters: 15 and 263 in «15 ч. 2, 3, 263 ч. 1»."""
     unit: _Unit | None = None
     article = 0
@@ -73,7 +99,7 @@ def _article_numbers(text: str, folded: bytes, start: int, end: int) -> Iterator
                 components = _after_unit(components)
             if components:
                 unit, article = None, components[0][1]
-                yield components
+                yield components, token
             after_comma = False
         elif kind in {"part", "point", "division"}:
             if not unit or not unit.awaits_number:
@@ -141,7 +167,10 @@ def _as_digits(letters: re.Match[str]) -> str:
 
 def _joint(written: str) -> str:
     """«.» stands for any sign after which a superscript is possible, but so is a part."""
-    return _JOINTS.get(written) or _JOINTS.get(fold(written).strip().decode("cp1251")[:2], "^")
+    if joint := _JOINTS.get(written):
+        return joint
+    signs = fold(written).strip().decode("cp1251")
+    return "=" if "ст" in signs else _JOINTS.get(signs[:2], "^")
 
 
 def _articles(components: list[Component], edition: Edition) -> list[str]:
@@ -157,7 +186,7 @@ def _articles(components: list[Component], edition: Edition) -> list[str]:
             continue
         if number:
             articles += _closed(range_start, number, edition)
-        range_start = number if number and joint == "-" else None
+        range_start = number if number and joint in {"-", "="} else None
         if range_start and len(number) == 2 and number[1] < value < number[0]:
             number = [number[0], value]  # «111-9 - 11»
         else:
@@ -168,12 +197,12 @@ def _articles(components: list[Component], edition: Edition) -> list[str]:
 
 def _extends(number: Number, joint: str, value: int, edition: Edition) -> bool:
     """Whether a component is the superscript of the number before it."""
-    if len(number) > 2 or not value or (joint == "." and edition.code == _DOTTED_POINTS):
+    if len(number) > 2 or not value or joint == "=" or (joint == "." and edition.code == _DOTTED_POINTS):
         return False
     if joint == "^" or _written([*number, value]) in edition.known:
         return True
     if joint == "-":
-        return value < min(number[0], 100) if len(number) == 1 else value <= min(number[1], number[0] - 1)
+        return value <= min(number[0], 99) and (value < number[0] or not edition.code) if len(number) == 1 else value <= min(number[1], number[0] - 1)
     return joint == " " and len(number) == 1 and number[0] >= 100 and value < 10
 
 
@@ -199,7 +228,7 @@ def _closed(first: Number | None, last: Number, edition: Edition) -> list[str]:
         prefix, low, high = f"{first[0]}-", [*first, 0][1] + 1, [*last, 0][1]
     else:
         prefix, low, high = "", first[0] + 1, last[0] + (len(last) > 1)
-    linked = edition.code == _CRIMINAL_CODE and first[0] <= _ATTEMPT_AND_COMPLICITY and last[0] >= 109  # «15-115 КК»
+    linked = edition.code == _CRIMINAL_CODE and first[0] <= _ATTEMPT_AND_COMPLICITY and last[0] >= _FIRST_CRIME
     between = () if linked or high - low > WIDEST_RANGE else range(low, high)
     return [*(f"{prefix}{each}" for each in between), _written(last)]
 

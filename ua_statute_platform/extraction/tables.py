@@ -19,9 +19,38 @@ CITATIONS = Table(
         ARTICLE,
         column("start", pa.int32(), "Where the mention starts, in characters; null for an edge", nullable=True, low=0),
         column("end", pa.int32(), "Where it ends, exclusive", nullable=True, above="start"),
-        column("implied", pa.bool_(), "The code is known only from context, as in «цього Кодексу»"),
+        column("implied", pa.bool_(), "The act is known only from context, as in «цього Кодексу»"),
+        column("part", pa.string(), "Its parts and points, as in «ч. 1 п. 4»; null if none is named", nullable=True),
     ],
     BY_YEAR,
+    large=True,
+)
+
+LAW_CITATIONS = Table(
+    "law_citations",
+    "A row for each mention of an article of a law, or of the European Convention on Human Rights.",
+    [
+        DOC_ID,
+        column("code", pa.string(), "The law's title, else its number as «№ 1058-IV»; or «ЄКПЛ»", not_empty=True),
+        column("edition", pa.string(), "The year in which the law was adopted; empty for a law not known here"),
+        *CITATIONS.columns[3:],
+    ],
+    BY_YEAR,
+    written_by="citations",
+    large=True,
+)
+
+CASE_CITATIONS = Table(
+    "case_citations",
+    "A row for each mention of a case of the Supreme Court that is cited as authority.",
+    [
+        DOC_ID,
+        column("case", pa.string(), "Its number, as in 444/9519/12 or 6-75цс13", not_empty=True),
+        column("start", pa.int32(), "Where the number starts, in characters", low=0),
+        column("end", pa.int32(), "Where it ends, exclusive", above="start"),
+    ],
+    BY_YEAR,
+    written_by="citations",
     large=True,
 )
 

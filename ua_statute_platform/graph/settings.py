@@ -31,6 +31,9 @@ class SnapshotSettings(SettingsGroup):
     include_constitution: bool = False
     """Count articles of Ukraine's Constitution beside those of the codes."""
 
+    include_laws: bool = False
+    """Count articles of laws and of the European Convention too. The paper does not."""
+
     only_justice_kinds: Several[int] = ()
     """Use only the decisions of these kinds of justice, 1 to 5."""
 

@@ -1,6 +1,6 @@
 """A stored year's graph, snapshots and co-citation counts, written under both article identities."""
 
-from ..extraction.tables import CITATIONS
+from ..extraction.tables import CITATIONS, LAW_CITATIONS
 from ..intake.tables import RAW_DECISIONS
 from ..store.building import Build
 from ..store.receipts import Summary
@@ -20,7 +20,8 @@ ROWS_PER_WRITE = 250_000
 
 def cited_graph(build: Build, filters: SnapshotSettings) -> Graph:
     """The year's distinct citations, before the snapshot's filters."""
-    return graph_from_mentions(build.sql, build.scan(RAW_DECISIONS), build.scan(CITATIONS), filters)
+    cited = build.scan(CITATIONS).union(build.scan(LAW_CITATIONS)) if filters.include_laws else build.scan(CITATIONS)
+    return graph_from_mentions(build.sql, build.scan(RAW_DECISIONS), cited, filters)
 
 
 def write_snapshots(build: Build, graph: Graph, filters: SnapshotSettings) -> Summary:

@@ -14,7 +14,7 @@ from xxhash import xxh3_64_hexdigest
 
 from ..cores import CORES
 from ..extraction.parallel import parallel_map
-from ..extraction.tables import CITATIONS, EXTRACTION_QUALITY
+from ..extraction.tables import CASE_CITATIONS, CITATIONS, EXTRACTION_QUALITY, LAW_CITATIONS
 from ..progress import progress
 from ..store.building import Build
 from ..store.files import write_parquet
@@ -25,7 +25,7 @@ from .paths import IntakePaths
 from .tables import EXTRACTED_VERSIONS, UNRESOLVED_BY_DECISION
 
 _TABLES = {
-    "text": (EXTRACTED_VERSIONS, CITATIONS, EXTRACTION_QUALITY, UNRESOLVED_BY_DECISION),
+    "text": (EXTRACTED_VERSIONS, CITATIONS, EXTRACTION_QUALITY, UNRESOLVED_BY_DECISION, LAW_CITATIONS, CASE_CITATIONS),
     "edges": (EXTRACTED_VERSIONS, CITATIONS),
 }
 _CITED_FROM = """
