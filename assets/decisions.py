@@ -4,7 +4,13 @@ import dagster as dg
 
 from ua_statute_platform import intake, study
 from ua_statute_platform.extraction.quality import merge_phrases
-from ua_statute_platform.extraction.tables import CASE_CITATIONS, LAW_CITATIONS, CITATIONS, EXTRACTION_QUALITY, UNRESOLVED_PHRASES
+from ua_statute_platform.extraction.tables import (
+    CASE_CITATIONS,
+    CITATIONS,
+    EXTRACTION_QUALITY,
+    LAW_CITATIONS,
+    UNRESOLVED_PHRASES,
+)
 from ua_statute_platform.intake.manifest import ingested_decisions
 from ua_statute_platform.intake.statute_files import ingested_statutes, statute_files
 from ua_statute_platform.intake.tables import (

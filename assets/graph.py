@@ -2,12 +2,14 @@
 
 import dagster as dg
 
-from ua_statute_platform import evaluation, graph, suggestion
+from ua_statute_platform import evaluation, graph, lineage, suggestion
 from ua_statute_platform.evaluation.settings import EvaluationSettings
 from ua_statute_platform.evaluation.tables import ARTICLE_METRICS, EVALUATION_METRICS
 from ua_statute_platform.graph.settings import SnapshotSettings
 from ua_statute_platform.graph.tables import CITED_ARTICLES, CITING_DECISIONS, COCITATION_MATRIX, SNAPSHOT, VOCABULARY
 from ua_statute_platform.intake.sampling import sampling_rate
+from ua_statute_platform.lineage.settings import LineageSettings
+from ua_statute_platform.lineage.tables import ARTICLE_LINEAGE
 from ua_statute_platform.orchestration.publishing import YEARS, publishes
 from ua_statute_platform.ranking.catalogue import ranker_sources
 from ua_statute_platform.store.building import Build
@@ -15,7 +17,7 @@ from ua_statute_platform.store.receipts import Summary
 from ua_statute_platform.suggestion.settings import SuggestSettings
 from ua_statute_platform.suggestion.tables import SUGGESTION_MODEL
 
-from .decisions import citations
+from .decisions import citations, statute_articles
 
 
 @dg.asset(partitions_def=YEARS, deps=[citations], group_name="graph", kinds={"duckdb"})
@@ -54,3 +56,10 @@ def suggestion_model(build: Build, settings: SuggestSettings) -> Summary:
     """For each year, EASE fitted on it and the years before it. Only the years whose decisions changed are refitted."""
     years = suggestion.write_models(build, settings)
     return {"years": years} if years else {"note": "too few decisions cite articles together"}
+
+
+@dg.asset(deps=[snapshot, statute_articles], group_name="graph", kinds={"scipy"})
+@publishes(ARTICLE_LINEAGE)
+def article_lineage(build: Build, settings: LineageSettings) -> Summary:
+    """Which article replaced which: by the home's texts, else by the shipped table, else by co-citation."""
+    return lineage.write_lineage(build, settings)

@@ -20,7 +20,7 @@ from ua_statute_platform.study.settings import (
 )
 
 from .decisions import year_flags
-from .graph import evaluation_metrics, snapshot
+from .graph import article_lineage, evaluation_metrics, snapshot
 from .text import text_metrics
 
 
@@ -32,14 +32,14 @@ def _all_rankers(settings: Settings) -> object:
     return ranker_sources([*settings.of(StudySettings).study_rankers, *settings.of(EvaluationSettings).rankers])
 
 
-@dg.asset(deps=[snapshot, year_flags], group_name="study", kinds={"numpy"})
+@dg.asset(deps=[article_lineage, snapshot, year_flags], group_name="study", kinds={"numpy"})
 @publishes(tables.FIXED_METRICS, tables.FIXED_COVERAGE, models=_all_rankers)
 def fixed_metrics(build: Build, settings: FixedSetSettings) -> Summary:
     """Every year on one set of articles: as in the paper, under `strict`, and within each period between reforms."""
     return study.write_fixed_metrics(build, settings)
 
 
-@dg.asset(deps=[snapshot, year_flags], group_name="study", kinds={"numpy"})
+@dg.asset(deps=[article_lineage, snapshot, year_flags], group_name="study", kinds={"numpy"})
 @publishes(
     tables.STALENESS, tables.STALENESS_CLIFFS, tables.TRAINING_WINDOWS, tables.MODEL_AGEING, models=_study_rankers
 )
@@ -48,7 +48,7 @@ def staleness(build: Build, settings: StalenessSettings) -> Summary:
     return study.write_staleness(build, settings)
 
 
-@dg.asset(deps=[snapshot, year_flags], group_name="study", kinds={"numpy"})
+@dg.asset(deps=[article_lineage, snapshot, year_flags], group_name="study", kinds={"numpy"})
 @publishes(tables.DECAY_CONTROLS, tables.LIKE_FOR_LIKE, models=_study_rankers)
 def decay_controls(build: Build, settings: ControlSettings) -> Summary:
     """The decay curve with the years made alike: in one respect at a time, and in all at once."""

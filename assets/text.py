@@ -19,7 +19,7 @@ from ua_statute_platform.text.models import model_identity
 from ua_statute_platform.text.settings import EmbeddingSettings
 
 from .decisions import citations, statute_articles
-from .graph import cocitation_matrix, evaluation_metrics, snapshot
+from .graph import article_lineage, cocitation_matrix, evaluation_metrics, snapshot
 
 
 def _embedding_model(settings: Settings) -> str:
@@ -59,7 +59,7 @@ def drift_embeddings(build: Build, settings: SnippetSettings) -> Summary:
     return drift.embed_year(build, settings)
 
 
-@dg.asset(deps=[drift_embeddings, evaluation_metrics], group_name="text", kinds={"numpy"})
+@dg.asset(deps=[article_lineage, drift_embeddings, evaluation_metrics], group_name="text", kinds={"numpy"})
 @publishes(EMBEDDING_DRIFT, GROUP_DRIFT)
 def embedding_drift(build: Build, settings: DriftSettings) -> Summary:
     """Drift between two years by article, by code and overall, against sampling noise and the change in MRR."""

@@ -20,7 +20,9 @@ def labelled_and_found(folder: Path, held_out: bool) -> dict[str, tuple[Found, F
     )
     ids = {str(row["doc_id"]) for place, row in enumerate(decisions) if (place % 3 == 2) == held_out}
     labels = [row | {"doc_id": str(row["doc_id"])} for row in labels if str(row["doc_id"]) in ids]
-    rows = [row for row in extract(folder / "decisions.jsonl", include="laws,cases").to_pylist() if row["doc_id"] in ids]
+    rows = [
+        row for row in extract(folder / "decisions.jsonl", include="laws,cases").to_pylist() if row["doc_id"] in ids
+    ]
     unsure = {(row["doc_id"], *each) for row in labels for each in row.get("unsure", ())}
     return {
         "laws": (
@@ -41,7 +43,9 @@ def main() -> None:
     for held_out in (False,) if parser.parse_args().development else (False, True):
         for kind, (wanted, found) in labelled_and_found(reference_data() / "decisions", held_out).items():
             right = len(wanted & found)
-            rows.append([kind, "held out" if held_out else "development", len(wanted), right / len(found), right / len(wanted)])
+            rows.append(
+                [kind, "held out" if held_out else "development", len(wanted), right / len(found), right / len(wanted)]
+            )
             print(f"{kind}: missed {sorted(wanted - found)}; wrong {sorted(found - wanted)}")
     print_table(["kind", "decisions", "labels", "precision", "recall"], rows)
 

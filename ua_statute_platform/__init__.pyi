@@ -22,6 +22,7 @@ from .reporting.release import export_release as export_release
 from .sources.extracting import extract as extract
 from .sources.reading import read_decisions as read_decisions
 from .sources.reading import read_edges as read_edges
+from .suggestion.articles import article as article
 from .suggestion.suggesting import suggest as suggest
 from .synthetic.corpus import SyntheticCorpus as SyntheticCorpus
 from .synthetic.tables import synthetic_decisions as synthetic_decisions

@@ -57,7 +57,9 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("manual")
     rows = [row for table in decisions(CORPUS, [2012, 2024]) for row in table.to_pylist()]
     # Only two years are built, but the README asks for the dump of every year.
-    received = (row | {"receipt_date": date(year, 12, 31), "synthetic": False} for row, year in zip(rows, cycle(CORPUS.years)))
+    received = (
+        row | {"receipt_date": date(year, 12, 31), "synthetic": False} for row, year in zip(rows, cycle(CORPUS.years))
+    )
     register, rada = Register(received), Rada(synthetic_acts())
     with (
         Server(lambda *request: register.answer(*request) or rada.answer(*request)) as server,

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from ..workers import collect_less_often
+from .article import article
 from .evaluate import evaluate
 from .export import export
 from .extract import extract
@@ -25,7 +26,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (demo, ingest, repair, run, status, ui, export, extract, evaluate, suggest, qa):
+for command in (demo, ingest, repair, run, status, ui, export, extract, evaluate, suggest, article, qa):
     app.command()(command)
 app.add_typer(fetch, name="fetch")
 

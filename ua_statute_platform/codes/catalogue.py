@@ -130,7 +130,15 @@ def _code(abbreviation: str, entry: dict[str, Any]) -> Code:
         for each, end in zip(listed, ends, strict=True)
     )
     spellings = tuple(entry.get("abbreviations", ())), tuple(entry["names"])
-    return Code(abbreviation, entry["name"], entry["genitive"], editions, *spellings, entry.get("in_russian"), entry.get("replaced_by"))
+    return Code(
+        abbreviation,
+        entry["name"],
+        entry["genitive"],
+        editions,
+        *spellings,
+        entry.get("in_russian"),
+        entry.get("replaced_by"),
+    )
 
 
 _INSERTED = _inserted_articles()

@@ -26,7 +26,9 @@ class Law:
     def edition(self, day: date, number: str | None = None) -> str:
         """The year of adoption of the act with that number, else of the last one by that day."""
         named = [adopted for own, adopted in self.acts if number and same_number(own, number)]
-        adopted = named or [adopted for _, adopted in self.acts if adopted <= day] or [each for _, each in self.acts[:1]]
+        adopted = (
+            named or [adopted for _, adopted in self.acts if adopted <= day] or [each for _, each in self.acts[:1]]
+        )
         return str(adopted[-1].year) if adopted else ""
 
 
@@ -49,7 +51,7 @@ def same_number(first: str, second: str) -> bool:
 @cache
 def laws_by_title() -> dict[TitleKey, Law]:
     """Under their full and their short titles."""
-    laws = {}
+    laws: dict[TitleKey, Law] = {}
     for title, acts, *short in data_rows("laws.tsv"):
         numbered = (act.split("@") for act in acts.split())
         law = Law(title, tuple((number, date.fromisoformat(day)) for number, day in numbered))
@@ -58,7 +60,12 @@ def laws_by_title() -> dict[TitleKey, Law]:
 
 
 def law_numbered(number: str) -> Law | None:
-    laws = {law for law in _by_digits().get(re.split("[-/]", number)[0], ()) for own, _ in law.acts if same_number(own, number)}
+    laws = {
+        law
+        for law in _by_digits().get(re.split("[-/]", number)[0], ())
+        for own, _ in law.acts
+        if same_number(own, number)
+    }
     return laws.pop() if len(laws) == 1 else None
 
 

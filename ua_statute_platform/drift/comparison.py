@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from datetime import date
 from functools import partial
 from itertools import permutations
 from typing import Any
@@ -14,8 +15,9 @@ from ..codes.catalogue import article_order
 from ..errors import InputError
 from ..evaluation.settings import PAPER_YEARS
 from ..evaluation.tables import ARTICLE_METRICS
-from ..graph.articles import Article, articles_of, positions
+from ..graph.articles import Article, article_columns, articles_of, positions
 from ..intake.holdings import read_texts
+from ..lineage.identity import Lineage, stored_links
 from ..store.home import Home, HomePath
 from ..store.store import Store
 from .drawing import like_for_like
@@ -70,8 +72,10 @@ def measure_drift(
 
 
 def compare_years(store: Store, settings: DriftSettings) -> Comparison:
-    years, shared = _choose_years(store, settings)
-    matched = like_for_like(*(store.read(DRIFT_EMBEDDINGS, year) for year in years))
+    years, frequent = _choose_years(store, settings)
+    lineage = Lineage.of(stored_links(store), date(max(years), 7, 1), one_to_one=True)
+    shared = set.intersection(*({lineage.latest(article) for article in own} for own in frequent))
+    matched = like_for_like(*(_under(lineage, store.read(DRIFT_EMBEDDINGS, year)) for year in years))
     fewest = max(min(settings.drift_min_snippets, *(_asked_snippets(store, year) for year in years)) // 2, 2)
     for rows in matched:
         shared &= {article for article, count in Counter(articles_of(rows)).items() if count >= fewest}
@@ -80,11 +84,17 @@ def compare_years(store: Store, settings: DriftSettings) -> Comparison:
             f"no article is cited by enough decisions of the same kinds in {years[0]} and {years[1]}"
         )
     samples = pair_samples(*matched, shared)
-    source, mrr = _article_mrr(store, years, shared, settings.drift_ranker)
+    source, mrr = _article_mrr(store, years, shared, settings.drift_ranker, lineage)
     findings = find_drift(
         samples, years, settings.drift_error_rate, mrr, partial(_words, store, dict(zip(years, matched, strict=True)))
     )
     return Comparison(findings.articles, findings.groups, source)
+
+
+def _under(lineage: Lineage, rows: pa.Table) -> pa.Table:
+    """The rows, with each article's successor in its place."""
+    renamed = article_columns([lineage.latest(article) for article in articles_of(rows)])
+    return pa.table([renamed.get(name, rows[name]) for name in rows.column_names], schema=rows.schema)
 
 
 def pair_samples(before: pa.Table, after: pa.Table, articles: set[Article]) -> dict[Article, Samples]:
@@ -118,8 +128,8 @@ def _words(store: Store, years: Mapping[int, pa.Table], articles: list[Article])
         yield {"words_from": telling_words(before, after), "words_to": telling_words(after, before)}
 
 
-def _choose_years(store: Store, settings: DriftSettings) -> tuple[tuple[int, int], set[Article]]:
-    """The years asked for, else the pair nearest the paper's, and the articles with enough snippets in both."""
+def _choose_years(store: Store, settings: DriftSettings) -> tuple[tuple[int, int], list[set[Article]]]:
+    """The years asked for, else the pair nearest the paper's, and the articles with enough snippets in each."""
     summaries = {year: store.summary(DRIFT_EMBEDDINGS.name, year) for year in store.years(DRIFT_EMBEDDINGS)}
     least = {year: min(settings.drift_min_snippets, _asked_snippets(store, year)) for year in summaries}
     usable = {}
@@ -153,7 +163,7 @@ def _choose_years(store: Store, settings: DriftSettings) -> tuple[tuple[int, int
             f"{first} and {second} were embedded with different settings, models or arithmetic: "
             "use `ua-statute run --force --select drift_embeddings`"
         )
-    return (first, second), usable[first] & usable[second]
+    return (first, second), [usable[first], usable[second]]
 
 
 def _asked_snippets(store: Store, year: int) -> int:
@@ -167,9 +177,9 @@ def _distance_from_paper(years: tuple[int, int]) -> tuple[int, int]:
 
 
 def _article_mrr(
-    store: Store, years: tuple[int, int], articles: set[Article], ranker: str | None
+    store: Store, years: tuple[int, int], articles: set[Article], ranker: str | None, lineage: Lineage
 ) -> tuple[str | None, dict[Article, tuple[float, float]]]:
-    before, after = (_mrr_by_source(store, year) for year in years)
+    before, after = (_mrr_by_source(store, year, lineage) for year in years)
     sources = [source for source in before if source in after and ranker in (None, source[1])]
     if not sources:
         return None, {}
@@ -182,9 +192,9 @@ def _article_mrr(
     return "/".join(source), mrr
 
 
-def _mrr_by_source(store: Store, year: int) -> dict[tuple[str, str], dict[Article, float]]:
+def _mrr_by_source(store: Store, year: int, lineage: Lineage) -> dict[tuple[str, str], dict[Article, float]]:
     mrr: dict[tuple[str, str], dict[Article, float]] = {}
     table = store.read(ARTICLE_METRICS, year, ["protocol", "ranker", *IDENTITY, "mrr"])
     for article, row in zip(articles_of(table), table.to_pylist(), strict=True):
-        mrr.setdefault((row["protocol"], row["ranker"]), {})[article] = row["mrr"]
+        mrr.setdefault((row["protocol"], row["ranker"]), {})[lineage.latest(article)] = row["mrr"]
     return mrr

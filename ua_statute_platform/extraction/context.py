@@ -5,7 +5,6 @@ from bisect import bisect_left
 from collections.abc import Iterator
 
 from ..codes.catalogue import CONSTITUTION, Edition
-from ..codes.names import CODE_WORD
 from ..codes.spelling import compile_folded, fold
 from .grammar import NAMED_CODE, SENTENCE_END, WORD_START
 from .mentions import Act, Mention, Reading
@@ -104,7 +103,10 @@ def _is_aside(reading: Reading, earlier: Mention, later: Mention) -> bool:
     place = bisect_left(reading.mentions, opening, key=lambda mention: mention.start)
     outside = reading.mentions[place - 1] if place else None
     return bool(_SEE_ALSO.match(folded, opening)) or bool(
-        outside and _is_code(outside.act) and 0 <= opening - outside.end < _BRACKET and not SENTENCE_END.search(reading.text, outside.end - 2, opening)
+        outside
+        and _is_code(outside.act)
+        and 0 <= opening - outside.end < _BRACKET
+        and not SENTENCE_END.search(reading.text, outside.end - 2, opening)
     )
 
 

@@ -23,7 +23,8 @@ _TITLE = (
     f'|(?P<unquoted>про [^".;:()]{{2,{LONGEST_TITLE}}}+)'
 )
 _LAW = compile_folded(
-    f'[("]?(?P<pointer>(?:{DETERMINER} *+){{1,3}}+)?(?:закон(?:ом|[уаіе])?|з-н[уа]|зак\\.|з\\.? ?у\\.?)(?:{WORD_END}|(?=укр))'
+    f'[("]?(?P<pointer>(?:{DETERMINER} *+){{1,3}}+)?'
+    f"(?:закон(?:ом|[уаіе])?|з-н[уа]|зак\\.|з\\.? ?у\\.?)(?:{WORD_END}|(?=укр))"
     f"(?: *+(?:{UKRAINE}|{SOVIET}|(?P<foreign>{ELSEWHERE})))?"
     f"(?:[ ,(]*+(?:(?P<day>{_DAY})|{_NUMBER}|{_TITLE})){{0,4}}"
 )
@@ -35,10 +36,11 @@ _CONVENTION = compile_folded(
 )
 _PROTOCOL = compile_folded(
     "(?:(?P<first>першого|додаткового|0-?г?о?) +)?(?P<seventh>сьомого +)?(?P<fourth>четвертого +)?протоколу"
-    "(?: +(?P<first_too>першого)| *+(?:№|ъ)? *+(?P<number>00?)(?![0./]))?(?: +від[ 0.]{8,12}(?:р[а-я.]{0,3})?)?(?: +(?:до|к))? *+"
+    "(?: +(?P<first_too>першого)| *+(?:№|ъ)? *+(?P<number>00?)(?![0./]))?"
+    "(?: +від[ 0.]{8,12}(?:р[а-я.]{0,3})?)?(?: +(?:до|к))? *+"
 )
 _ROMAN = str.maketrans("ІХУ1L", "IXVII") | str.maketrans({"П": "II", "Ш": "III", " ": "", "–": "-", "—": "-", "‑": "-"})
-_APOSTROPHE = re.compile("[`´’ʼ\"”](?=[яюєї])")
+_APOSTROPHE = re.compile('[`´’ʼ"”](?=[яюєї])')
 _BEYOND_AN_UNQUOTED_TITLE = re.compile(r",|\s(?:від|№|\w+(?:ено|ано|ється|ються|ає|ено|є))\b")
 
 
@@ -105,12 +107,10 @@ def law_titled(title: str) -> Law:
 
 
 def _nearly(key: TitleKey) -> Law | None:
-    written = SequenceMatcher(b=b" ".join(key))
     for known, law in laws_by_title().items():
-        if abs(len(known) - len(key)) <= 1 and 2 * len(set(known) & set(key)) > len(key):
-            written.set_seq1(b" ".join(known))
-            if written.ratio() >= _SAME_TITLE:
-                return law
+        close = abs(len(known) - len(key)) <= 1 and 2 * len(set(known) & set(key)) > len(key)
+        if close and SequenceMatcher(None, b" ".join(known), b" ".join(key)).ratio() >= _SAME_TITLE:
+            return law
     return None
 
 

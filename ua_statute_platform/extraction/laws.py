@@ -14,7 +14,9 @@ from .scope import DECLARED_ALIAS, Name, name_at
 
 _LAW_WORD, _SHORT_LAW_WORD, _CONVENTION_WORD, _HEREAFTER = map(fold, ("закон", "зу ", "конвенц", "далі"))
 _AMENDING = title_key("Про внесення змін")
-_ALIAS = compile_folded(f'[^().;]{{0,60}}?(?:\\([^()]{{0,100}}?(?:\\) *+\\()?)?{DECLARED_ALIAS}(?P<alias>[^(),;]{{2,80}}+)')
+_ALIAS = compile_folded(
+    f"[^().;]{{0,60}}?(?:\\([^()]{{0,100}}?(?:\\) *+\\()?)?{DECLARED_ALIAS}(?P<alias>[^(),;]{{2,80}}+)"
+)
 _OF_A_WORDING = compile_folded("(?:ред[а-я.]*|внесен[а-я]*|змінами)(?: +згідно(?: +і?з)?)? *$")
 _LEADS_TO_MARKER = compile_folded(f"(?: *+\\([^()]{{0,80}}\\))?{LINK_TO_MARKER}$")
 _LAW_BEFORE = compile_folded(f"{WORD_START}(?:закон|зу |конвенц)")
@@ -80,7 +82,8 @@ class _Laws:
 
     @cached_property
     def _aliases(self) -> dict[Name, Naming]:
-        reading, aliases = self._reading, {}
+        reading = self._reading
+        aliases: dict[Name, Naming] = {}
         conventions = (convention_at(reading, at) for at in occurrences(_CONVENTION_WORD, reading.folded))
         for naming in (*self._namings, *filter(None, conventions)) if _HEREAFTER in reading.folded else ():
             if naming.law and (found := _ALIAS.match(reading.folded, naming.end)):

@@ -14,9 +14,9 @@ from ..codes.catalogue import CODES, CONSTITUTION, Code, Edition
 from ..codes.names import code_at, code_misspelt
 from ..codes.spelling import compile_folded, fold
 from . import grammar
-from .markup import cleaned_and_folded
 from .editions import date_in_header, named_edition
 from .grammar import LINK_TO_MARKER, NAMED_CODE, NUMBERS, OTHER_ACT, TERM, UNIT, WORD_START
+from .markup import cleaned_and_folded
 
 _LOOK_BACK = 300
 _BROKEN_LIST = 30
@@ -38,7 +38,8 @@ _ACT_BEFORE = compile_folded(
 )
 _WORD_ENDING_IN_MARKER = compile_folded("(?<=[а-я])ст(?!\\.|атт)")  # «міст 5», «вести 5»
 _NUMBERS_BEFORE = compile_folded(
-    f"(?P<unit>{WORD_START}(?:{UNIT}|ст)[ .]*+)?(?<![_№/.0-])0{{1,4}}+(?:(?:-|, *| +(?:та|і) +)0{{1,4}}+|\\^)*+(?P<ending>-?[а-я]{{1,2}})? *+$"
+    f"(?P<unit>{WORD_START}(?:{UNIT}|ст)[ .]*+)?(?<![_№/.0-])0{{1,4}}+"
+    f"(?:(?:-|, *| +(?:та|і) +)0{{1,4}}+|\\^)*+(?P<ending>-?[а-я]{{1,2}})? *+$"
 )
 _PUNISHMENT = compile_folded(f"(?<=[0^])(?: *+-++ *+|,? ++)0++(?: 000)*+ *+(?:\\([^()]*\\) *+)?(?={TERM})")
 _OPEN_RANGE = compile_folded("[0^] *+(?:-|по|(?P<up_to>до)) *+$")
@@ -172,7 +173,9 @@ class Reading:
     def _opens_range(self, mention: Mention) -> bool:
         """«ст. 76 - » or «від ст. 76 до », before another marker."""
         found = _OPEN_RANGE.search(self.folded, mention.numbers_start, mention.numbers_end)
-        return bool(found and (not found["up_to"] or _FROM.search(self.folded, max(0, mention.start - 6), mention.start)))
+        return bool(
+            found and (not found["up_to"] or _FROM.search(self.folded, max(0, mention.start - 6), mention.start))
+        )
 
     def chains(self) -> Iterator[list[Mention]]:
         """The mentions, in runs that share the act after the last."""
@@ -254,7 +257,9 @@ class Reading:
             return Act.OTHER_CODE
         if code.in_russian and _means_another_in_russian(name) and self._is_russian_at(found.end()):
             code = CODES[code.in_russian]
-        named = found["edition"] is not None and named_edition(code, self.text, self.folded, found.start("edition"), self.day)
+        named = found["edition"] is not None and named_edition(
+            code, self.text, self.folded, found.start("edition"), self.day
+        )
         return named or (code.editions[0] if soviet else code.edition_on(self.day))
 
     def _unnamed_act(self, found: re.Match[bytes]) -> Edition | Act | None:

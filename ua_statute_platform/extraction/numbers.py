@@ -6,7 +6,19 @@ from dataclasses import dataclass
 
 from ..codes.catalogue import Edition
 from ..codes.spelling import SUPERSCRIPTS, compile_folded, fold
-from .grammar import ASIDE, CONJUNCTION, DIVISION, LETTER_AS_DIGIT, MARKER, ORDINAL, PART, POINT, RAISED, ROMAN, WORD_END
+from .grammar import (
+    ASIDE,
+    CONJUNCTION,
+    DIVISION,
+    LETTER_AS_DIGIT,
+    MARKER,
+    ORDINAL,
+    PART,
+    POINT,
+    RAISED,
+    ROMAN,
+    WORD_END,
+)
 
 WIDEST_RANGE = 150
 """A wider one is a slip, or two articles joined by a dash, and stands for its ends alone."""
@@ -26,7 +38,7 @@ _TOKEN = compile_folded(
 )
 _PLURAL_UNIT = compile_folded("ч[ .]*ч|п[ .]*п|[а-я]+(?:ами|ями|ах|ях|ів|ов|ей|ин)(?![а-я])")
 _PART_AHEAD = compile_folded(f" *{PART}")
-_POINTS = compile_folded(f"(?={POINT})(?:{POINT}[ .]*+|0++(?:[.-]0++|\\^)*+[ .,-]*+|{CONJUNCTION} *+|\"[а-я]\" *+)++")
+_POINTS = compile_folded(f'(?={POINT})(?:{POINT}[ .]*+|0++(?:[.-]0++|\\^)*+[ .,-]*+|{CONJUNCTION} *+|"[а-я]" *+)++')
 _OWNER_AHEAD = compile_folded(f"ст|{DIVISION}|перехідн|прикінцев")
 _DOTTED = re.compile(r"(?<![\d.])\d{1,3}(?:\.\d{1,3})+(?![\d])")
 _COMPONENT = re.compile(f"([^0-9{SUPERSCRIPTS}]*)([0-9]+|[{SUPERSCRIPTS}]+)")
@@ -64,7 +76,9 @@ def parse_articles(text: str, folded: bytes, start: int, end: int, edition: Edit
     return articles + [article for article, _ in dotted_points(text, folded, start, end, edition)]
 
 
-def articles_with_ends(text: str, folded: bytes, start: int, end: int, edition: Edition) -> Iterator[tuple[str, int, int]]:
+def articles_with_ends(
+    text: str, folded: bytes, start: int, end: int, edition: Edition
+) -> Iterator[tuple[str, int, int]]:
     """The last article of each run of digits, with the run's span."""
     for components, token in _article_numbers(text, folded, start, end):
         for article in _articles(components, edition)[-1:]:
@@ -83,10 +97,14 @@ def dotted_points(text: str, folded: bytes, start: int, end: int, edition: Editi
 def could_hold(text: str, folded: bytes, start: int, end: int, edition: Edition) -> bool:
     """Whether the edition goes as high as the numbers at this place."""
     articles = read_articles(text, folded, start, min(end, start + 200), edition)
-    return edition.known.issuperset(articles) or all(int(each.partition("-")[0]) <= edition.highest for each in articles)
+    return edition.known.issuperset(articles) or all(
+        int(each.partition("-")[0]) <= edition.highest for each in articles
+    )
 
 
-def _article_numbers(text: str, folded: bytes, start: int, end: int) -> Iterator[tuple[list[Component], re.Match[bytes]]]:
+def _article_numbers(
+    text: str, folded: bytes, start: int, end: int
+) -> Iterator[tuple[list[Component], re.Match[bytes]]]:
     """The numbers that are not those of parts, points or chapters: 15 and 263 in «15 ч. 2, 3, 263 ч. 1»."""
     unit: _Unit | None = None
     article = 0
@@ -202,7 +220,11 @@ def _extends(number: Number, joint: str, value: int, edition: Edition) -> bool:
     if joint == "^" or _written([*number, value]) in edition.known:
         return True
     if joint == "-":
-        return value <= min(number[0], 99) and (value < number[0] or not edition.code) if len(number) == 1 else value <= min(number[1], number[0] - 1)
+        return (
+            value <= min(number[0], 99) and (value < number[0] or not edition.code)
+            if len(number) == 1
+            else value <= min(number[1], number[0] - 1)
+        )
     return joint == " " and len(number) == 1 and number[0] >= 100 and value < 10
 
 

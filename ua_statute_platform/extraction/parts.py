@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 
 from ..codes.catalogue import Edition
 from ..codes.spelling import compile_folded, fold
@@ -16,7 +17,7 @@ _AND = f" *+(?:[,-]|{CONJUNCTION}) *+"
 _LABELLED = f"(?:{_UNIT}[ .]*+){{1,2}}+{_LABEL}(?:{_AND}{_LABEL})*+ *+"
 _LEADING = compile_folded(f"(?=[чпарл]){WORD_START}{_LABELLED}(?:(?:{_AND})?{_LABELLED})*+(?P<whole>$)?")
 _TRAILING = compile_folded(f" *+(?:{_LABELLED})++")
-_ENDS_IN_LABEL = compile_folded(f'[0^)"]|(?<=ого|ому|ими)|(?<=[штмгь][оіае][їйюмх]|[штмгь][аеуяюі].)')
+_ENDS_IN_LABEL = compile_folded('[0^)"]|(?<=ого|ому|ими)|(?<=[штмгь][оіае][їйюмх]|[штмгь][аеуяюі].)')
 _TOKEN = compile_folded(f"(?P<unit>{_UNIT})|(?P<label>{_LABEL})|(?P<dash>-)|[а-я]++")
 _ORDINAL = compile_folded(
     "|".join(
@@ -51,7 +52,7 @@ def read_parts(reading: Reading, mention: Mention, edition: Edition, first: str,
         return parts, end
     free = start
     numbered = [*articles_with_ends(text, folded, start, end, edition), ("", end, end)]
-    for (article, _, after), (_, until, _) in zip(numbered, numbered[1:], strict=False):
+    for (article, _, after), (_, until, _) in pairwise(numbered):
         trailing, free = _TRAILING.match(folded, after, until), after
         # A part that touches the next marker is that article's, as in «ст. 15 ч. 2 ст. 185».
         if trailing and not (trailing.end() == end < mention.end and folded.startswith(fold("ст"), end)):
@@ -64,7 +65,7 @@ def read_parts(reading: Reading, mention: Mention, edition: Edition, first: str,
 
 @lru_cache(maxsize=4096)
 def spelt(written: str) -> str:
-    """The units from the largest to the smallest. Where one comes again, as in «п. 1 ч. 1, п. 3 ч. 2», «;» parts them."""
+    """The units from the largest to the smallest. «п. 1 ч. 1, п. 3 ч. 2» gives «ч. 1 п. 1; ч. 2 п. 3»."""
     groups: list[dict[int, str]] = [{}]
     unit, joint = None, ""
     for token in _TOKEN.finditer(fold(written)):

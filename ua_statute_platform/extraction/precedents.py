@@ -18,13 +18,17 @@ _SIGN = "(?:№|ъо?)[ №.]*+"
 _CASE = compile_folded(f"прав(?<=справ)[а-я]{{0,2}}+ *+(?:за +)?(?:{_SIGN})?{_NUMBER}")
 _AFTER_A_DATE = compile_folded(f"№(?:(?<=року №)|(?<=р\\. №)|(?<=\\.0000 №)) *+{_NUMBER}")
 _NEXT_IN_LIST = compile_folded(f" *+(?:\\([^()]{{0,60}}\\))?(?:[,;]| *(?:та|і)) *+(?:{_SIGN})?{_NUMBER}")
+_HEADING = compile_folded(f"(?:справа|(?<![ув] )(?<!ій )справі) *+(?:{_SIGN})?$")
 _SUPREME_WORDS = tuple(map(fold, ("верховн", " вс ", " всу ", "ої палати")))
 _COURT = compile_folded(
-    f"{WORD_START}(?:(?P<supreme>верховн[а-я]{{2,3}} +суд|велик[а-я]{{1,2}} +палат|касаційн[а-я]{{2,3}} +[а-я]+ +суд|всу?{WORD_END})"
+    f"{WORD_START}(?:(?P<supreme>(?<!до )верховн[а-я]{{2,3}} +суд|велик[а-я]{{1,2}} +палат"
+    f"|касаційн[а-я]{{2,3}} +[а-я]+ +суд|всу?{WORD_END})"
     "|(?:район|місь|окружн|апеляційн|господарськ|адміністративн|спеціалізован|конституційн|європейськ|місцев|третейськ)"
     f"[а-я]*+ +суд(?:ом|[уі])?{WORD_END}|(?:вгсу|васу|вссу|ксу|єспл){WORD_END})"
 )
-_AUTHORITY = compile_folded("виснов|позиці|практик|постанов|виклад|зазнач|вказа|дійш|наголо|роз.ясн|зразков|аналогічн|подібн")
+_AUTHORITY = compile_folded(
+    "виснов|позиці|практик|постанов|виклад|зазнач|вказа|дійш|наголо|роз.ясн|зразков|аналогічн|подібн"
+)
 _DASHES = re.compile("[‐‑‒–—−]")
 _CYRILLIC = str.maketrans("acekpx", "асекрх")
 
@@ -36,13 +40,12 @@ class Precedent(NamedTuple):
 
 
 def precedents(reading: Reading) -> list[Precedent]:
-    """Each mention of a case whose court, in its sentence, is the Supreme Court, and which is not the decision's own."""
+    """Each mention of a case that some sentence cites as the Supreme Court's, unless it is the decision's own."""
     folded = reading.folded
     if not any(word in folded for word in _SUPREME_WORDS):
         return []
     numbered = sorted(set(_case_numbers(reading)), key=lambda each: each.start)
-    header = numbered[0] if numbered and numbered[0].start < _HEADER else None
-    own = {_without_suffix(header.case)} if header and _court(reading, header, ahead=False) is None else set()
+    own = {_without_suffix(each.case) for each in numbered[:1] if _is_in_header(reading, each)}
     cited = set()
     for each in numbered:
         if each.case not in cited and _without_suffix(each.case) not in own:
@@ -66,7 +69,7 @@ def _case_numbers(reading: Reading) -> Iterator[Precedent]:
                 found = _NEXT_IN_LIST.match(reading.folded, end)
 
 
-def _court(reading: Reading, number: Precedent, ahead: bool = True) -> bool | None:
+def _court(reading: Reading, number: Precedent) -> bool | None:
     """True if the sentence cites the case as the Supreme Court's, False if it is another court's, else None."""
     text, folded = reading.text, reading.folded
     start = max(0, number.start - _REACH)
@@ -74,15 +77,15 @@ def _court(reading: Reading, number: Precedent, ahead: bool = True) -> bool | No
     ending = SENTENCE_END.search(text, number.end - 1, number.end + _REACH_AHEAD)
     end = ending.start() if ending else number.end + _REACH_AHEAD
     before = [*_COURT.finditer(folded, start, number.start)]
-    court = before[-1] if before else _COURT.search(folded, number.end, end) if ahead else None
-    if not court or not (ahead or _AUTHORITY.search(folded, start, number.start) and court["supreme"] and _dated(folded, court, number)):
+    court = before[-1] if before else _COURT.search(folded, number.end, end)
+    if not court:
         return None
     return bool(court["supreme"]) and (bool(_AUTHORITY.search(folded, start, end)) or None)
 
 
-def _dated(folded: bytes, court: re.Match[bytes], number: Precedent) -> bool:
-    """A header names the court and then the case too, but not as «у справі»."""
-    return fold("справі") in folded[court.end() : number.start] or fold("від ") in folded[court.end() : number.start]
+def _is_in_header(reading: Reading, number: Precedent) -> bool:
+    """«Справа № …» near the top, unlike «у справі № …» in a sentence."""
+    return number.start < _HEADER and bool(_HEADING.search(reading.folded, max(0, number.start - 30), number.start))
 
 
 def _without_suffix(case: str) -> str:

@@ -1,6 +1,5 @@
 """What a decision declares of the codes: its own names for them, and the editions that it means."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -24,14 +23,17 @@ _HEREAFTER, _WORDING, _CONVICTED, _SENTENCED, _UKRAINE = map(fold, ("далі", 
 _THROUGHOUT = tuple(map(fold, ("тут і ", "тут та ", "тут і на", "тут та на")))
 DECLARED_ALIAS = 'далі(?: +(?:за текстом|по тексту|також|іменується))*+[ ,:"-]*+'
 _ALIAS = compile_folded(
-    f"{DECLARED_ALIAS}(?P<alias>(?={CODE_WORD}|[а-я-]{{4,30}} +(?:проц[а-я]* +)?кодекс|[а-я]{{0,4}}к[а-я]{{0,5}}(?![а-я]))"
+    f"{DECLARED_ALIAS}(?P<alias>"
+    f"(?={CODE_WORD}|[а-я-]{{4,30}} +(?:проц[а-я]* +)?кодекс|[а-я]{{0,4}}к[а-я]{{0,5}}(?![а-я]))"
     '[^()",;]{2,60}?)(?=[)",;]| [ву] +ред)'
 )
 _NAMED_CODE = compile_folded(WORD_START + NAMED_CODE)
 _ANOTHER_SUBJECT = compile_folded('"|(?<!ції )закон|постанов|договор')
 _WORD = compile_folded("[а-я]+|0+")
 _SPELT_OUT = {code.abbreviation: fold(f"{code.genitive} (") for code in CODES.values()}
-_OPENS_WITH_WORDING = compile_folded(f"{WORD_START}(?:[ву]|за|згідно з|відповідно до) +(?P<clause>(?:[а-я]{{4,12}} +)?)$")
+_OPENS_WITH_WORDING = compile_folded(
+    f"{WORD_START}(?:[ву]|за|згідно з|відповідно до) +(?P<clause>(?:[а-я]{{4,12}} +)?)$"
+)
 _HEARD_UNDER = compile_folded(
     f"(?:правил|норм|положенн|порядку|вимог|розгля)[а-я]*+,? +(?:[а-я]+ +){{0,2}}?(?={CODE_NAME})"
 )
@@ -77,7 +79,12 @@ def _declarations(reading: Reading) -> Iterator[_Declaration]:
         if not found and not folded.endswith(_THROUGHOUT, 0, at):
             continue
         usual = found and code_at(found["alias"])
-        if found and usual and folded[found.end()] == ord(")") and folded.endswith(_SPELT_OUT[usual[0].abbreviation], 0, at):
+        if (
+            found
+            and usual
+            and folded[found.end()] == ord(")")
+            and folded.endswith(_SPELT_OUT[usual[0].abbreviation], 0, at)
+        ):
             continue  # the commonest declaration says nothing new
         if act := _declared_act(reading, at):
             alias = tuple(stem for stem, _ in name_at(reading, *found.span("alias"))) if found else None
@@ -89,9 +96,10 @@ def _declared_act(reading: Reading, at: int) -> Edition | Act | None:
     folded = reading.folded
     named = [*_NAMED_CODE.finditer(folded, max(0, at - _REACH), at + _REACH)]
     before = next((each for each in reversed(named) if each.start() < at), None)
-    if before and not _ANOTHER_SUBJECT.search(folded, before.end(), at):
-        if not SENTENCE_END.search(reading.text, before.end(), at):
-            return reading.act_of(before)
+    if before and not (
+        _ANOTHER_SUBJECT.search(folded, before.end(), at) or SENTENCE_END.search(reading.text, before.end(), at)
+    ):
+        return reading.act_of(before)
     inside = next((each for each in named if at < each.start() < at + 20 and each["edition"] is not None), None)
     return inside and reading.act_of(inside)
 
@@ -170,7 +178,11 @@ def _apply_wordings(reading: Reading) -> None:
             covered = mentions[after - 1 : after]
         elif text[opening.start()].isupper():
             ending = SENTENCE_END.search(text, at, at + _REACH)
-            covered = mentions[after : bisect_right(mentions, ending.end() - 2 if ending else at + _REACH, key=lambda mention: mention.start)]
+            covered = mentions[
+                after : bisect_right(
+                    mentions, ending.end() - 2 if ending else at + _REACH, key=lambda mention: mention.start
+                )
+            ]
         else:
             continue
         for mention in covered:

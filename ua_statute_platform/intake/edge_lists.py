@@ -85,7 +85,12 @@ def edge_citations(decisions: pa.Table) -> pa.Table:
     edges = lines.with_columns(names).unnest("text").with_columns(pl.col("edition").replace("", None))
     resolved = resolve_codes(edges.to_arrow())
     count = resolved.num_rows
-    unplaced = {"start": pa.nulls(count), "end": pa.nulls(count), "implied": pa.repeat(False, count), "part": pa.nulls(count)}
+    unplaced = {
+        "start": pa.nulls(count),
+        "end": pa.nulls(count),
+        "implied": pa.repeat(False, count),
+        "part": pa.nulls(count),
+    }
     return pa.table({name: resolved[name] for name in ("doc_id", *_NAMES)} | unplaced).cast(CITATIONS.schema)
 
 

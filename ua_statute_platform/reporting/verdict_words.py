@@ -19,6 +19,7 @@ PART_NAMES = {
     "volume": "Number of decisions",
     "extraction": "Quality of extraction",
     "ranges": "Spelling of ranges",
+    "numbering": "Numbering of articles",
     "courts": "Mix of courts",
     "kind_of_case": "Mix of cases",
     "length": "Length of decisions",

@@ -28,7 +28,11 @@ def extract_in_batches(
     include: Iterable[str] | str = (),
 ) -> Iterator[tuple[pa.Table, pa.Table]]:
     """The rows of `extract` and of `extraction_quality`, for a few megabytes of text at a time, in the files' order."""
-    kinds = {kind for each in ([include] if isinstance(include, str) else include) for kind in re.findall(r"\w+", each.lower())}
+    kinds = {
+        kind
+        for each in ([include] if isinstance(include, str) else include)
+        for kind in re.findall(r"\w+", each.lower())
+    }
     if unknown := kinds - {*BESIDE_CODES, "codes", "parts"}:
         raise InputError(f"{min(unknown)!r} cannot be included: name {' or '.join(BESIDE_CODES)}, or both")
     decisions = read_decisions(inputs, Settings(settings).of(InputSettings), on_rejected)
@@ -61,7 +65,13 @@ def _pieces(chunks: Iterator[pa.Table]) -> Iterator[pa.Table]:
             yield pa.table(pa.concat_batches([batch]))
 
 
-def extract(inputs: Inputs, settings: Mapping[str, Any] | None = None, on_rejected: OnRejected = None, *, include: Iterable[str] | str = ()) -> pa.Table:
+def extract(
+    inputs: Inputs,
+    settings: Mapping[str, Any] | None = None,
+    on_rejected: OnRejected = None,
+    *,
+    include: Iterable[str] | str = (),
+) -> pa.Table:
     """Extract the citations of any decisions, with no home.
 
     Args:

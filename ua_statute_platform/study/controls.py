@@ -12,6 +12,7 @@ from ..evaluation.intervals import Estimate, estimate_mean, interval, resample_m
 from ..evaluation.protocols import STRICT
 from ..evaluation.running import run_protocol, why_not_evaluated
 from ..graph.graph import Graph
+from ..lineage.identity import NO_LINEAGE, Lineage
 from ..progress import progress
 from ..store.receipts import Summary
 from .like_for_like import (
@@ -43,7 +44,7 @@ class Controlled:
     levels: Summary
 
 
-def control_curves(periods: Sequence[Year]) -> Controlled | None:
+def control_curves(periods: Sequence[Year], lineage: Lineage = NO_LINEAGE) -> Controlled | None:
     """Every control's curve; None if no period can be split into folds."""
     periods, samples = evaluable_years(periods), []
     raw: list[Row] = []
@@ -62,7 +63,7 @@ def control_curves(periods: Sequence[Year]) -> Controlled | None:
     }
 
     curves, stepped = {RAW: raw}, [row | {"step": RAW} for row in raw]
-    steps = {step.name: step for step in like_for_like_steps(pool)}
+    steps = {step.name: step for step in like_for_like_steps(pool, lineage)}
     for before, step in zip([RAW, *steps], steps.values(), strict=False):
         curves[step.name] = curves[before] if step.idle else _curve(step)
         stepped += [row | {"step": step.name, "idle": step.idle} for row in curves[step.name]]

@@ -13,11 +13,12 @@ from ..evaluation.running import run_protocol, why_not_evaluated
 from ..graph.articles import Article
 from ..graph.graph import Graph
 from ..graph.snapshot import vocabulary
+from ..lineage.identity import NO_LINEAGE, Lineage
 from ..progress import progress
 from .settings import FixedSetSettings
 from .years import Year, between_reforms, evaluable_years, ordinary_years, years_to_compare
 
-STRICT_FIXED = "strict-fixed"
+STRICT_FIXED, LINEAGE_FIXED = "strict-fixed", "strict-fixed-lineage"
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class FixedSet:
     protocol: Protocol
     articles: set[Article]
     years: Sequence[Year]
+    lineage: Lineage = NO_LINEAGE
 
 
 @dataclass
@@ -38,9 +40,11 @@ class FixedResults:
     """Those in which the articles of `paper-fixed` and `strict-fixed` are frequent."""
 
 
-def evaluate_fixed_sets(years: Sequence[Year], settings: FixedSetSettings) -> FixedResults:
+def evaluate_fixed_sets(
+    years: Sequence[Year], settings: FixedSetSettings, lineage: Lineage = NO_LINEAGE
+) -> FixedResults:
     results = FixedResults()
-    sets = list(_fixed_sets(years, settings, results))
+    sets = list(_fixed_sets(years, settings, lineage, results))
     with progress("Scoring fixed article sets", len(evaluable_years(years))) as advance:
         for year in evaluable_years(years):
             graph = year.graph()
@@ -55,7 +59,9 @@ def evaluate_fixed_sets(years: Sequence[Year], settings: FixedSetSettings) -> Fi
     return results
 
 
-def _fixed_sets(years: Sequence[Year], settings: FixedSetSettings, results: FixedResults) -> Iterator[FixedSet]:
+def _fixed_sets(
+    years: Sequence[Year], settings: FixedSetSettings, lineage: Lineage, results: FixedResults
+) -> Iterator[FixedSet]:
     standard = ordinary_years(years)
     wanted = settings.fixed_years or years_to_compare(standard)
     references = [year for year in evaluable_years(years) if year.year in wanted]
@@ -68,6 +74,8 @@ def _fixed_sets(years: Sequence[Year], settings: FixedSetSettings, results: Fixe
             )
         else:
             yield FixedSet(name, protocol, _frequent_in_all(references, protocol), years)
+    if not lacking and lineage:
+        yield FixedSet(LINEAGE_FIXED, STRICT, _frequent_in_all(references, STRICT, lineage), years, lineage)
 
     for period in between_reforms(evaluable_years(years)):
         inside = [year for year in period if year in standard]
@@ -76,9 +84,12 @@ def _fixed_sets(years: Sequence[Year], settings: FixedSetSettings, results: Fixe
             yield FixedSet(name, STRICT, _frequent_in_all([inside[0], inside[-1]], STRICT), period)
 
 
-def _frequent_in_all(years: Sequence[Year], protocol: Protocol) -> set[Article]:
+def _frequent_in_all(years: Sequence[Year], protocol: Protocol, lineage: Lineage = NO_LINEAGE) -> set[Article]:
     return set.intersection(
-        *(set(vocabulary(year.graph().with_identity(protocol.identity), year.settings)) for year in years)
+        *(
+            set(vocabulary(lineage.applied(year.graph()).with_identity(protocol.identity), year.settings))
+            for year in years
+        )
     )
 
 
@@ -86,6 +97,7 @@ def _evaluate(fixed: FixedSet, year: Year, graph: Graph, rankers: Sequence[str],
     """Score one year on one set: every ranker on every decision under `paper-fixed`, else the study's sample."""
     headline = fixed.protocol is PAPER_FIXED
     settings = year.settings if headline else year.sampled
+    graph = fixed.lineage.applied(graph)
     snapshot = fixed.protocol.snapshot(graph, settings, fixed.articles)
     results.coverage.append(
         {

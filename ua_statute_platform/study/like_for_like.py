@@ -8,6 +8,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ..graph.graph import Graph
+from ..lineage.identity import NO_LINEAGE, Lineage
 from .clusters import cluster_decisions
 from .near_duplicates import first_of_their_kind
 from .pool import Pool
@@ -44,7 +45,7 @@ class Step(NamedTuple):
         return draws if self.lengths is None else [shortened(draw, self.lengths) for draw in draws]
 
 
-def like_for_like_steps(pool: Pool) -> Iterator[Step]:
+def like_for_like_steps(pool: Pool, lineage: Lineage = NO_LINEAGE) -> Iterator[Step]:
     """The `STEPS` from the raw curve to the like-for-like one. Each keeps what the ones before it hold equal."""
     matching = pool.matching()
     largest = max(period.usable for period in ordinary_years(pool.periods))
@@ -67,6 +68,14 @@ def like_for_like_steps(pool: Pool) -> Iterator[Step]:
         pool = pool.with_citations(collapsed)
         lengths = [Trait(lengths[0].values[kept], ordered=True), _length(pool)]
         yield Step("ranges", pool, matching := pool.matching(traits))
+
+    if lineage:
+        renumbered = lineage.applied(pool.decisions)
+        kept = pool.periods[0].settings.admits(renumbered.sizes)
+        traits, lengths = ([each._replace(values=each.values[kept]) for each in own] for own in (traits, lengths))
+        pool = pool.with_citations(renumbered)
+        matching = pool.matching(traits)
+    yield Step("numbering", pool, matching, None if lineage else "no article has a known successor that is cited")
 
     courts, stated = _courts(pool), _stated_kinds(pool)
     clusters = {grain: Trait(values) for grain, values in cluster_decisions(pool.decisions, _lasting(pool)).items()}

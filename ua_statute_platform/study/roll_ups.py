@@ -9,6 +9,7 @@ from ..extraction.tables import CITATIONS
 from ..graph.storage import read_graph
 from ..graph.tables import SNAPSHOT
 from ..intake.sampling import sampling_rate
+from ..lineage.identity import Lineage, stored_links
 from ..store.building import Build
 from ..store.receipts import Summary
 from ..store.settings import running_year
@@ -17,6 +18,7 @@ from . import tables
 from .comparisons import compare_rankers
 from .controls import control_curves
 from .fixed_sets import evaluate_fixed_sets
+from .like_for_like import RENUMBERED_FROM
 from .retraining import model_ageing, retraining_advice, staleness_cliffs
 from .settings import (
     ControlSettings,
@@ -30,7 +32,7 @@ from .staleness import measure_staleness
 from .trends import curve_points, curve_trends, decay_survival, reform_steps
 from .verdicts import decay_verdicts
 from .year_flags import flagged_years
-from .years import Year, between_reforms, evaluable_years, pooled_into_periods
+from .years import Year, between_reforms, evaluable_years, leading_editions, pooled_into_periods
 
 TOO_FEW_YEARS: Summary = {"note": "fewer than two years have enough decisions and articles to be evaluated"}
 TOO_FEW_CASES: Summary = {"note": "no year has enough cases to be split into folds"}
@@ -39,7 +41,7 @@ TOO_FEW_CASES: Summary = {"note": "no year has enough cases to be split into fol
 def write_fixed_metrics(build: Build, settings: FixedSetSettings) -> Summary:
     if len(evaluable_years(years := _stored_years(build.store, settings))) < 2:
         return TOO_FEW_YEARS
-    results = evaluate_fixed_sets(years, settings)
+    results = evaluate_fixed_sets(years, settings, _lineage(build.store, years))
     build.write(tables.FIXED_COVERAGE, pa.Table.from_pylist(results.coverage, tables.FIXED_COVERAGE.schema))
     if not results.metrics:
         return {"note": next(iter(results.notes.values()))}
@@ -55,7 +57,7 @@ def write_fixed_metrics(build: Build, settings: FixedSetSettings) -> Summary:
 def write_staleness(build: Build, settings: StalenessSettings) -> Summary:
     if len(evaluable_years(years := _stored_years(build.store, settings))) < 2:
         return TOO_FEW_YEARS
-    measured = measure_staleness(years, settings, build.store.home.scratch)
+    measured = measure_staleness(years, settings, build.store.home.scratch, _lineage(build.store, years))
     if not measured.matrix.num_rows:
         return TOO_FEW_CASES
     ageing = model_ageing(measured.matrix, years)
@@ -74,7 +76,7 @@ def write_controls(build: Build, settings: ControlSettings) -> Summary:
     periods = pooled_into_periods(years := _stored_years(build.store, settings), settings.period_years)
     if len(evaluable_years(periods)) < 2:
         return TOO_FEW_YEARS
-    if (controlled := control_curves(periods)) is None:
+    if (controlled := control_curves(periods, _lineage(build.store, years))) is None:
         return TOO_FEW_CASES
     build.write(tables.DECAY_CONTROLS, controlled.one_at_a_time)
     build.write(tables.LIKE_FOR_LIKE, controlled.all_at_once)
@@ -116,6 +118,12 @@ def write_text_trends(build: Build, settings: TrendSettings) -> Summary:
     if not build.write(tables.TEXT_TRENDS, trends):
         return {"note": "fewer than two years have results of a text ranker"}
     return {"years": points["year"].nunique()}
+
+
+def _lineage(store: Store, years: list[Year]) -> Lineage:
+    """Across the reforms within the years. A stray citation of a long-repealed code is no reason to use it."""
+    leading = {each for year in years for each in leading_editions(year, RENUMBERED_FROM).items()}
+    return Lineage.of(stored_links(store)).within(leading)
 
 
 def _excluded_years(store: Store) -> set[int]:

@@ -1,8 +1,9 @@
 """Fitting on other years than the scored one: each alone, a window of them, or all by their age."""
 
 import pickle
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -16,16 +17,17 @@ from ..evaluation.metrics import prediction_units
 from ..evaluation.protocols import STRICT
 from ..evaluation.running import run_protocol, why_not_evaluated
 from ..evaluation.scoring import fit_and_rank
-from ..graph.articles import IDENTITIES, Identity
+from ..graph.articles import IDENTITIES
 from ..graph.counts import YearCounts
 from ..graph.graph import FOLDS, Graph
 from ..graph.snapshot import take_snapshot
+from ..lineage.identity import NO_LINEAGE, Lineage
 from ..progress import progress
 from ..ranking.catalogue import ranker_class
 from ..ranking.ranker import Training
 from ..ranking.ranks import Ranks
 from .settings import StalenessSettings
-from .tables import STALENESS, TRAINING_WINDOWS
+from .tables import LINEAGE, STALENESS, TRAINING_WINDOWS
 from .years import Year, evaluable_years
 
 Row = dict[str, Any]
@@ -73,27 +75,31 @@ class _SavedCounts:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
-    def save(self, identity: Identity, year: int, counts: YearCounts) -> None:
+    def save(self, identity: str, year: int, counts: YearCounts) -> None:
         (self._folder / f"{identity}-{year}").write_bytes(pickle.dumps(counts, pickle.HIGHEST_PROTOCOL))
 
-    def load(self, identity: Identity, year: int, sample: _Sample) -> NDArray[np.int32]:
+    def load(self, identity: str, year: int, sample: _Sample) -> NDArray[np.int32]:
         counts: YearCounts = pickle.loads((self._folder / f"{identity}-{year}").read_bytes())
         return counts.with_vocabulary(sample.decisions.articles)
 
 
-def measure_staleness(years: Sequence[Year], settings: StalenessSettings, scratch: Path | None = None) -> Staleness:
+def measure_staleness(
+    years: Sequence[Year], settings: StalenessSettings, scratch: Path | None = None, lineage: Lineage = NO_LINEAGE
+) -> Staleness:
     cells: list[Row] = []
     windows: list[Row] = []
     has_editions = any(article.edition for year in years for article in year.citations)
-    identities = IDENTITIES if has_editions else IDENTITIES[:1]
-    samples: dict[Identity, list[_Sample]] = {identity: [] for identity in identities}
+    identities: dict[str, Callable[[Graph], Graph]] = {
+        identity: partial(Graph.with_identity, identity=identity) for identity in IDENTITIES[: 1 + has_editions]
+    } | ({LINEAGE: lineage.applied} if lineage else {})
+    samples: dict[str, list[_Sample]] = {identity: [] for identity in identities}
     with TemporaryDirectory(dir=scratch) as folder:
         saved = _SavedCounts(Path(folder))
         with progress("Counting each year", len(years)) as advance:
             for year in years:
                 cited = year.graph()
-                for identity in identities:
-                    graph = cited.with_identity(identity)
+                for identity, under in identities.items():
+                    graph = under(cited)
                     saved.save(identity, year.year, YearCounts.of(graph, settings.max_cited))
                     if diagonal := _within_year(year, graph):
                         samples[identity].append(diagonal[0])
@@ -112,7 +118,7 @@ def measure_staleness(years: Sequence[Year], settings: StalenessSettings, scratc
                         windows += [*_windows(sample, earlier, saved, settings)]
                     advance(1)
     if not has_editions:
-        cells = [cell | {"identity": identity} for identity in IDENTITIES for cell in cells]
+        cells += [cell | {"identity": "number"} for cell in cells if cell["identity"] == "edition"]
     matrix = pa.Table.from_pylist(cells, STALENESS.schema)
     return Staleness(
         matrix.sort_by([(name, "ascending") for name in ("identity", "ranker", "train_year", "year")]),

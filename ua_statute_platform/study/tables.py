@@ -5,7 +5,6 @@ from typing import Any
 import pyarrow as pa
 
 from ..evaluation.tables import METRIC_COLUMNS, PROTOCOL, RANKER
-from ..graph.tables import IDENTITY
 from ..store.schema import Table, column
 
 
@@ -32,7 +31,13 @@ _CELL = [
     _number("coverage", "The share of hidden articles that training had seen", low=0, high=1),
     _PREDICTIONS,
 ]
-STEPS = ("volume", "extraction", "ranges", "courts", "kind_of_case", "length")
+LINEAGE = "lineage"
+IDENTITY = column(
+    "identity",
+    pa.string(),
+    "What names an article: code, `edition` and number; code and `number`; or under `lineage` its latest successor",
+)
+STEPS = ("volume", "extraction", "ranges", "numbering", "courts", "kind_of_case", "length")
 LEFT = "like_for_like"
 LEAST_CHANGE = 0.1
 """A significant trend of less is called small."""

@@ -1,15 +1,22 @@
-"""Articles as people list them: `ЦК 625`, `ЦПК/2004 88`, `ст. 526, 625 ЦК України`, `GG 3`."""
+"""Articles as people list them: `ЦК 625`, `ЦПК/2004 88`, `ст. 526, 625 ЦК України`, `GG 3`; and their titles."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import date
+from datetime import date, datetime
+from functools import lru_cache
+from zoneinfo import ZoneInfo
 
 from ..codes.catalogue import CODES
 from ..codes.names import find_edition
 from ..errors import InputError
 from ..extraction.citations import extract_citations
 from ..graph.articles import Article
+from ..intake.article_texts import ArticleTexts
+from ..intake.tables import STATUTE_ARTICLES
 from ..sources.article_numbers import article_number
+from ..sources.dates import DateReader
+from ..store.settings import COURT_TIMEZONE
+from ..store.store import Store
 
 MAX_NAME_CHARACTERS = 300
 
@@ -60,3 +67,24 @@ def _articles(code: str, number: str, day: date, known: Sequence[Article]) -> It
     # The extractor knows ranges and lost superscripts; it drops a number that the code cannot have.
     numbers = [each.article for each in extract_citations(f"ст. {number} {edition.code}", edition.start)]
     yield from (Article(edition.code, edition.name, each) for each in numbers or [article_number(number)])
+
+
+def day_or_today(day: date | str | None) -> date:
+    if day is None:
+        return datetime.now(ZoneInfo(COURT_TIMEZONE)).date()
+    try:
+        return DateReader("date").day(day)
+    except ValueError:
+        raise InputError(f"{day!r} is not a date; write it as YYYY-MM-DD") from None
+
+
+def title_of(store: Store, article: Article, day: date) -> str | None:
+    receipt = store.receipt(STATUTE_ARTICLES.name)
+    found = receipt and _article_texts(store, receipt.fingerprint).find(*article, day)
+    return found.title or None if found else None
+
+
+@lru_cache(maxsize=2)
+def _article_texts(store: Store, fingerprint: str) -> ArticleTexts:
+    store.require_whole(STATUTE_ARTICLES)
+    return ArticleTexts(store)

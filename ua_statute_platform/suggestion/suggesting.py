@@ -3,10 +3,8 @@
 import datetime
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
-from zoneinfo import ZoneInfo
 
 import numpy as np
 import pyarrow as pa
@@ -14,14 +12,12 @@ import pyarrow as pa
 from ..codes.catalogue import CODES, CONSTITUTION, Edition
 from ..errors import InputError
 from ..graph.articles import Article
-from ..intake.article_texts import ArticleTexts
-from ..intake.tables import STATUTE_ARTICLES
-from ..sources.dates import DateReader
+from ..lineage.identity import Lineage
 from ..store.home import Home, HomePath
-from ..store.settings import COURT_TIMEZONE
 from ..store.store import Store
+from .articles import known_links
 from .model import Model, load_model
-from .naming import articles_in_text, listed_articles
+from .naming import articles_in_text, day_or_today, listed_articles, title_of
 
 MAX_DRAFT_CHARACTERS = 10_000_000
 REASONS = 3
@@ -69,7 +65,7 @@ def suggest(
         date: Picks the editions, the titles and the model; by default today. Only articles in force are suggested.
         top: How many to return.
         home: A home in which `suggestion_model` is built.
-        warn: Is told of cited articles that are repealed or that the model does not know.
+        warn: Is told of cited articles that are repealed, are read as their successors, or are unknown.
 
     Returns:
         `code`, `edition`, `article`, `title`, `score`, `basis` and `because`, best first. With the basis `citations`,
@@ -81,17 +77,22 @@ def suggest(
     """
     lists = [articles] if isinstance(articles, str) else list(articles)
     _refuse_bad_requests(text or "", lists, top)
-    day = _day(date)
+    day = day_or_today(date)
     store = Store(Home.existing(home))
     model = load_model(store, day.year)
     cited = list(dict.fromkeys([*articles_in_text(text or "", day), *listed_articles(lists, day, model.articles)]))
+    successors = _successors(store, cited, day)
+    if successors:
+        read = [f"{old} as {new}" for old, new in successors.items()]
+        warn(f"repealed articles are read as their successors: {_names(read)}")
+    cited = list(dict.fromkeys(successors.get(article, article) for article in cited))
     for warning in _warnings(cited, day, model):
         warn(warning)
 
     known = [article for article in cited if article in model.places]
     found = _by_citations(model, known) if known or not text else _by_similarity(store, text, warn)
     wanted = (each for each in found if each.article not in cited and _in_force(each.article, day))
-    rows = [(*each.article, _title(store, each.article, day), *each[1:]) for each in islice(wanted, top)]
+    rows = [(*each.article, title_of(store, each.article, day), *each[1:]) for each in islice(wanted, top)]
     return pa.Table.from_pylist([dict(zip(SUGGESTIONS.names, row, strict=True)) for row in rows], SUGGESTIONS)
 
 
@@ -104,13 +105,11 @@ def _refuse_bad_requests(text: str, lists: Sequence[str], top: int) -> None:
         raise InputError(f"top must be at least 1, not {top}")
 
 
-def _day(date: datetime.date | str | None) -> datetime.date:
-    if date is None:
-        return datetime.datetime.now(ZoneInfo(COURT_TIMEZONE)).date()
-    try:
-        return DateReader("date").day(date)
-    except ValueError:
-        raise InputError(f"{date!r} is not a date; write it as YYYY-MM-DD") from None
+def _successors(store: Store, cited: Sequence[Article], day: datetime.date) -> dict[Article, Article]:
+    if not (repealed := [article for article in cited if not _in_force(article, day)]):
+        return {}
+    lineage = Lineage.of(known_links(store), day)
+    return {article: latest for article in repealed if _in_force(latest := lineage.latest(article), day)}
 
 
 def _by_citations(model: Model, cited: Sequence[Article]) -> Iterator[_Found]:
@@ -158,18 +157,6 @@ def _warnings(cited: Sequence[Article], day: datetime.date, model: Model) -> Ite
         yield f"too rarely cited for the model of {model.year} to know: {_names(unknown)}"
 
 
-def _names(articles: Sequence[Article]) -> str:
+def _names(articles: Sequence[Article | str]) -> str:
     rest = len(articles) - NAMES_PER_WARNING
     return ", ".join(map(str, articles[:NAMES_PER_WARNING])) + (f" and {rest} more" if rest > 0 else "")
-
-
-def _title(store: Store, article: Article, day: datetime.date) -> str | None:
-    receipt = store.receipt(STATUTE_ARTICLES.name)
-    found = receipt and _article_texts(store, receipt.fingerprint).find(*article, day)
-    return found.title or None if found else None
-
-
-@lru_cache(maxsize=2)
-def _article_texts(store: Store, fingerprint: str) -> ArticleTexts:
-    store.require_whole(STATUTE_ARTICLES)
-    return ArticleTexts(store)

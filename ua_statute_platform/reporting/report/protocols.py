@@ -70,7 +70,7 @@ def _fixed_sets(results: Results) -> Iterator[Block]:
         f"`paper-fixed` and `strict-fixed` hold the articles frequent in {listed(map(str, summary['fixed_years']))}."
     )
     points = points.merge(coverage[["year", "protocol", "articles", "coverage"]])
-    styles = {"paper-fixed": VERMILION, "strict-fixed": BLUE}
+    styles = {"paper-fixed": VERMILION, "strict-fixed": BLUE, "strict-fixed-lineage": PALETTE[4]}
     curves = [
         Curve(name if name in styles else "strict-fixed, by period", own, styles.get(name, PALETTE[2]))
         for name, own in points.groupby("protocol", sort=False)

@@ -3,14 +3,19 @@
 import pandas as pd
 
 from ...study.retraining import too_few_years
-from ...study.tables import MODEL_AGEING, STALENESS, STALENESS_CLIFFS
+from ...study.tables import LINEAGE, MODEL_AGEING, STALENESS, STALENESS_CLIFFS
 from .blocks import Block, Figure, Finding, Listing, Section
 from .heat_maps import heat_maps, heat_notes
 from .results import Results
 from .wording import NOTHING
 
 OLDEST_SHOWN = 10
-_IDENTITIES = {"edition": "A renumbered article is a new one", "number": "Articles go by number alone"}
+_IDENTITIES = {
+    "edition": "A renumbered article is a new one",
+    "number": "Articles go by number alone",
+    LINEAGE: "An old article is its successor",
+}
+NOTABLE_BREAK = 0.97
 
 
 def staleness_section(results: Results) -> Section:
@@ -53,7 +58,26 @@ def staleness_section(results: Results) -> Section:
     headline, _, rest = summary.get(f"{ranker}/advice", too_few_years()).partition(". ")
     basis = f"Any figures are point estimates for `{ranker}` over unflagged years, with no test."
     finding = Finding(f"{headline.removesuffix('.')}.", f"{rest} {basis}".strip())
-    return Section("staleness", "Staleness", blocks, [finding])
+    return Section(
+        "staleness", "Staleness", blocks, [finding, *_renumbering_alone(results.frame(STALENESS_CLIFFS), ranker)]
+    )
+
+
+def _renumbering_alone(cliffs: pd.DataFrame, ranker: str) -> list[Finding]:
+    """At the break that lineage mends most."""
+    kept = cliffs[cliffs["ranker"] == ranker].pivot(index="year", columns="identity", values="kept")
+    if LINEAGE not in kept or (kept := kept[kept["edition"] < NOTABLE_BREAK].dropna()).empty:
+        return []
+    year = (kept[LINEAGE] - kept["edition"]).idxmax()
+    plain, mended = kept.loc[year, ["edition", LINEAGE]]
+    share = min(max((mended - plain) / (1 - plain), 0), 1)
+    return [
+        Finding(
+            f"Renumbering alone is {share:.0%} of the fall across the start of {year}.",
+            f"Models from its other side keep {plain:.0%} of the MRR of models from the same side, and {mended:.0%} "
+            "once each old article is read as its successor. Articles with no known successor stay in the rest.",
+        )
+    ]
 
 
 def _ageing(ageing: pd.DataFrame, ranker: str) -> list[Listing]:

@@ -1,0 +1,1 @@
+from .building import write_lineage as write_lineage
