@@ -22,7 +22,7 @@ Label = tuple[str, str, str, list[str]]
 
 TITLES_ONLY = {"cpk": ("ЦПК", "2004"), "gpk": ("ГПК", "1991"), "kas": ("КАС", "2005")}
 HEADER = "# Code, edition and article; those of a successor; its chance. From `benchmarks.lineage --write`.\n"
-WITHOUT_SUCCESSOR = 0.25
+WITHOUT_SUCCESSOR = 0.1
 """The weight, in fitting, of each label's twin whose successors are taken away, as if it had been repealed."""
 PRIOR, SHRINKAGE = np.array([4, 3, 3, 3, 0.6, 0.5, 0.5, 0.5]), 0.5
 """Fifty labels cannot settle eight weights alone, so those are drawn towards a guess."""

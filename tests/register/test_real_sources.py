@@ -1,5 +1,6 @@
 """The portal and the register with the faults that they really have."""
 
+import json
 from collections import Counter
 
 import pyarrow.compute as pc
@@ -9,6 +10,7 @@ import ua_statute_platform as ua
 from tests.driving import build, ua_statute
 from tests.register.test_fetch_register import cited_ids, decisions, first_by_md5, text_requests
 from ua_statute_platform.fetching import sampling
+from ua_statute_platform.fetching.record import FetchRecord
 from ua_statute_platform.fetching.refresh import refresh_register
 from ua_statute_platform.study.year_flags import flagged_years
 
@@ -155,3 +157,15 @@ def test_a_sample_of_usable_decisions_goes_on_until_it_has_them(register, server
     assert held == first_by_md5(range(1, 201), len(held)) and held & usable == first_by_md5(usable, 20)
     refresh_register(home)
     assert cited_ids(store) == held and set(Counter(seen.path for seen in text_requests(server)).values()) == {1}
+
+
+def test_dumps_that_were_taken_under_format_1_are_taken_again(register, store, home):
+    register.publish(decisions([1, 2]))
+    ua.fetch_register([2020], home)
+    assert ua.fetch_register([2020], home).dump.tolist() == ["unchanged"]
+    record = FetchRecord.file(store.home)
+    as_released = json.loads(record.read_text()).items()
+    record.write_text(
+        json.dumps({name: each for name, each in as_released if name not in ("store_format", "checksum")})
+    )
+    assert ua.fetch_register([2020], home).dump.tolist() == ["downloaded"]

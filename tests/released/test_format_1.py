@@ -4,12 +4,14 @@ import re
 import tarfile
 from pathlib import Path
 
+import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
 
 import ua_statute_platform as ua
 from ua_statute_platform.intake.holdings import read_texts
+from ua_statute_platform.intake.manifest import Manifest
 from ua_statute_platform.store.home import Home
 from ua_statute_platform.store.store import Store
 
@@ -80,3 +82,15 @@ def test_it_holds_no_absolute_path():
     with tarfile.open(ARCHIVE) as archive:
         contents = {member.name: archive.extractfile(member).read() for member in archive if member.isfile()}
     assert [name for name, data in contents.items() if re.search(rb"(?<![\w.])/(tmp|home|root|work|usr)/", data)] == []
+
+
+def test_it_says_how_to_fill_the_new_columns_and_that_works(folder):
+    home, corpus = folder / "home", ua.SyntheticCorpus.plain(years=range(2020, 2023), decisions=40, articles=100)
+    assert "fetch register" in Manifest.load(Home.existing(home)).codes_notice
+    listed = pa.concat_tables(ua.synthetic_decisions(corpus, [2020])).select(
+        ["doc_id", "adjudication_date", "synthetic"]
+    )
+    ua.ingest(listed.append_column("judgment_code", pa.repeat("3", len(listed))), home)
+    ua.run(home, select="raw_decisions", years=[2020])
+    rows = ua.export("raw_decisions", home).filter(pc.field("year") == 2020)
+    assert set(zip(rows["form"].to_pylist(), rows["content"].to_pylist(), strict=True)) == {("Рішення", "text")}

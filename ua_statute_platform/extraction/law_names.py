@@ -35,7 +35,8 @@ _CONVENTION = compile_folded(
     '(?:[ а-я]{0,45}?свобод)?"?)|(?P<another> *+"?(?:про|оон|моп|щодо|проти|між|об?|№)(?![а-я])))?)'
 )
 _PROTOCOL = compile_folded(
-    "(?:(?P<first>першого|додаткового|0-?г?о?) +)?(?P<seventh>сьомого +)?(?P<fourth>четвертого +)?протоколу"
+    # A mention's numbers have taken the ordinal in.
+    "(?:(?P<first>(?<=першого )|додаткового +)|(?P<seventh>(?<=сьомого ))|(?P<fourth>(?<=четвертого ))|)протоколу"
     "(?: +(?P<first_too>першого)| *+(?:№|ъ)? *+(?P<number>00?)(?![0./]))?"
     "(?: +від[ 0.]{8,12}(?:р[а-я.]{0,3})?)?(?: +(?:до|к))? *+"
 )
@@ -84,8 +85,8 @@ def convention_at(reading: Reading, position: int) -> Naming | None:
         return None
     if protocol:
         ordinals = {"first": "1", "first_too": "1", "fourth": "4", "seventh": "7"}
-        number = next((each for group, each in ordinals.items() if protocol[group]), None)
-        if not (number := reading.text[slice(*protocol.span("number"))] or number) or not (found or protocol["first"]):
+        number = next((each for group, each in ordinals.items() if protocol[group] is not None), None)
+        if not (number := reading.text[slice(*protocol.span("number"))] or number) or not (found or number == "1"):
             return None
         return Naming(position, (found or protocol).end(), Law(f"{CONVENTION} Протокол {int(number)}"))
     return found and Naming(position, found.end(), Law(CONVENTION) if found["european"] or found["rights"] else None)

@@ -1,11 +1,12 @@
 """Which law each mention of one means, by all that the decision says of its laws."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterator, Mapping
+from datetime import date
+from functools import cache, cached_property
 from typing import NamedTuple
 
-from ..codes.laws import CONVENTION, Law, law_numbered, laws_by_title, same_number, title_key
+from ..codes.laws import CONVENTION, Law, TitleKey, law_numbered, laws_by_title, same_number, title_key
 from ..codes.spelling import compile_folded, fold, occurrences
 from .grammar import LINK_TO_MARKER, WORD_START
 from .law_names import LONGEST_TITLE, Naming, convention_at, law_at
@@ -40,6 +41,20 @@ def law_mentions(reading: Reading) -> Iterator[LawMention]:
     for chain in reading.chains():
         if chain[-1].act in (Act.OTHER, None) and (meant := laws.meant_by(chain)):
             yield from (LawMention(mention, *meant) for mention in chain)
+
+
+def _by_opening(laws: Mapping[TitleKey, Law]) -> dict[TitleKey, set[Law]]:
+    """The laws whose titles go on after each run of first words."""
+    fuller: dict[TitleKey, set[Law]] = {}
+    for key, law in laws.items():
+        for length in range(2, len(key)):
+            fuller.setdefault(key[:length], set()).add(law)
+    return fuller
+
+
+@cache
+def _fuller_known_titles() -> dict[TitleKey, set[Law]]:
+    return _by_opening(laws_by_title())
 
 
 class _Laws:
@@ -90,6 +105,23 @@ class _Laws:
                 aliases.setdefault(tuple(stem for stem, _ in name_at(reading, *found.span("alias"))), naming)
         return aliases
 
+    @cached_property
+    def _titled_by_number(self) -> dict[str, dict[str, Law]]:
+        """By the number's digits, and then by the whole of it."""
+        laws: dict[str, dict[str, Law]] = {}
+        for naming in self._namings:
+            if naming.law and naming.number:
+                laws.setdefault(naming.number.partition("-")[0], {}).setdefault(naming.number, naming.law)
+        return laws
+
+    @cached_property
+    def _fuller_titles(self) -> dict[TitleKey, set[Law]]:
+        return _by_opening({title_key(each.law.title): each.law for each in self._namings if each.law})
+
+    @cached_property
+    def _by_day(self) -> dict[date | None, Naming]:
+        return {naming.adopted: naming for naming in self._namings}
+
     def _by_alias(self, start: int, own: Naming | None) -> tuple[Naming, int] | None:
         if own and (own.number or own.points_back):
             return None
@@ -115,7 +147,7 @@ class _Laws:
         if own.law or own.number:
             return self._titled(own)
         if own.adopted:
-            return next((self._titled(each) for each in self._namings if each.adopted == own.adopted), None)
+            return self._titled(self._by_day[own.adopted]) if own.adopted in self._by_day else None
         alike = {naming.law: naming for number, naming in self._cited[-_NEIGHBOURS:] if number == article}
         if len(alike) == 1 and (same := next(iter(alike.values()))).law != Law(CONVENTION):
             return same
@@ -128,17 +160,13 @@ class _Laws:
         law = own.law
         if law and law.acts:
             return own
-        if own.number:
-            named = (each.law for each in self._namings if each.number and same_number(each.number, own.number))
-            law = law or next(filter(None, named), None) or law_numbered(own.number)
-        if law and not law.acts:
-            key = title_key(law.title)
-            in_text = {title_key(each.law.title): each.law for each in self._namings if each.law}
-            for laws in (in_text, laws_by_title()):
-                fuller = {each for other, each in laws.items() if len(other) > len(key) and other[: len(key)] == key}
-                if len(fuller) == 1 and key[: len(_AMENDING)] != _AMENDING:
-                    law = fuller.pop()
-                    break
+        if own.number and not law:
+            titled = self._titled_by_number.get(own.number.partition("-")[0], {})
+            law = next((each for number, each in titled.items() if same_number(number, own.number)), None)
+            law = law or law_numbered(own.number)
+        if law and not law.acts and (key := title_key(law.title))[: len(_AMENDING)] != _AMENDING:
+            fuller = self._fuller_titles.get(key) or _fuller_known_titles().get(key, ())
+            law = next(iter(fuller)) if len(fuller) == 1 else law
         return Naming(own.start, own.end, law, own.number, own.adopted)
 
     def _only_amends(self, naming: Naming) -> bool:

@@ -12,7 +12,7 @@ from .numbers import articles_with_ends, dotted_points
 
 _LOOK_BACK = 120
 _UNIT = f"(?:{PART}|{POINT})"
-_LABEL = f'(?:0++(?:[.-]0++|\\^++)*+[.)]?|{ORDINAL}(?: +{ORDINAL})?|"[а-я]"|[абвгдеж]\\)?{WORD_END})'
+_LABEL = f'(?:0++(?:[.-]0++|\\^++)*+[.)]?|(?:двадцять +)?{ORDINAL}|"[а-я]"|[абвгдеж]\\)?{WORD_END})'
 _AND = f" *+(?:[,-]|{CONJUNCTION}) *+"
 _LABELLED = f"(?:{_UNIT}[ .]*+){{1,2}}+{_LABEL}(?:{_AND}{_LABEL})*+ *+"
 _LEADING = compile_folded(f"(?=[чпарл]){WORD_START}{_LABELLED}(?:(?:{_AND})?{_LABELLED})*+(?P<whole>$)?")

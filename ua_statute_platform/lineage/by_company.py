@@ -1,5 +1,6 @@
 """Aligning two numberings that have no texts, by the articles with which each article is cited before and after."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
@@ -22,6 +23,8 @@ RESAMPLES = 10
 LEAST_SCORE = 0.3
 TEMPERATURES = np.geomspace(0.3, 0.01, 16)
 FREQUENCY_WEIGHT = 0.1
+ORDER_WEIGHT = 0.02
+"""Neighbours tend to stay neighbours, which parts articles that are always cited together."""
 FINGERPRINT = 16
 BALANCING_STEPS = 30
 
@@ -57,9 +60,11 @@ def _citing(graph: Graph, numbering: Numbering) -> NDArray[np.bool_]:
 
 
 def _most_cited(graph: Graph, numbering: Numbering) -> list[Article]:
+    """In the code's order."""
     degrees: Mapping[Article, int] = dict(zip(graph.articles, graph.degrees.tolist(), strict=True))
     own = [article for article, degree in degrees.items() if article[:2] == numbering and degree >= LEAST_CITATIONS]
-    return sorted(own, key=lambda article: -degrees[article])[:MOST_ARTICLES]
+    most_cited = sorted(own, key=lambda article: -degrees[article])[:MOST_ARTICLES]
+    return sorted(most_cited, key=lambda article: [*map(int, re.findall(r"\d+", article.number))])
 
 
 def _company(matrix: csr_array, own: int, weights: Floats) -> tuple[Floats, Floats]:
@@ -85,6 +90,7 @@ def _paired(old: tuple[Floats, Floats], new: tuple[Floats, Floats]) -> tuple[NDA
         for _ in range(BALANCING_STEPS):
             guess /= np.maximum(guess.sum(0), 1 if rows < columns else 0)
             guess /= np.maximum(guess.sum(1, keepdims=True), 1 if rows > columns else 0)
-        scores = alike + among_olds @ guess @ among_news.T
+        padded = np.pad(guess, 1)
+        scores = alike + among_olds @ guess @ among_news.T + ORDER_WEIGHT * (padded[:-2, :-2] + padded[2:, 2:])
     first, second = linear_sum_assignment(scores, maximize=True)
     return first, second

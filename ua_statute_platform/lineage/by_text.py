@@ -17,7 +17,7 @@ from ..text.ukrainian import lemmas
 
 Floats = NDArray[np.float64]
 
-LEAST_SCORE = 0.1
+LEAST_SCORE = 0.05
 STEM_LETTERS = 5
 SHORTEST_TEXT = 100
 OPENING_CHARACTERS = 3000
@@ -26,8 +26,8 @@ NEIGHBOURHOODS = ((3, 2.0), (10, 12.0))
 """How many articles to either side are asked, and how far, in articles, their successors may lie from in step."""
 SHARPNESS = 12
 """Turns a mean cosine into the first guess, from which the neighbours' votes come."""
-WEIGHTS = np.array([5.23, 0.7, 0.0, 1.72, 1.08, 0.37, 0.75, 0.84])
-NO_SUCCESSOR = 10.49
+WEIGHTS = np.array([6.02, 0.88, 0.44, 1.9, 0.94, 0.42, 0.71, 0.86])
+NO_SUCCESSOR = 9.88
 """A multinomial logit over `evidence`, and the logit of having no successor, from `benchmarks.lineage --fit`."""
 
 

@@ -43,7 +43,7 @@ def _extract(include: Collection[str], decisions: pa.Table) -> tuple[pa.Table, p
     found = extract_batch(decisions, include)
     by_kind = {"code": found.citations, "law": found.laws} | ({"case": found.cases} if "cases" in include else {})
     rows = pa.concat_tables(
-        (table.add_column(1, "kind", pa.repeat(kind, len(table))) for kind, table in by_kind.items()),
+        (table.append_column("kind", pa.repeat(kind, len(table))) for kind, table in by_kind.items()),
         promote_options="default",
     )
     if len(rows) > len(found.citations):
@@ -88,4 +88,4 @@ def extract(
     ['625']
     """
     batches = [rows for rows, _ in extract_in_batches(inputs, settings, on_rejected, include)]
-    return pa.concat_tables(batches or [CITATIONS.schema.insert(1, pa.field("kind", pa.string())).empty_table()])
+    return pa.concat_tables(batches or [CITATIONS.schema.append(pa.field("kind", pa.string())).empty_table()])
