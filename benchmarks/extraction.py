@@ -1,7 +1,7 @@
 """Extraction against one line of `re.findall`: `python -m benchmarks.extraction [DECISIONS]`.
 
-The extractor remembers no phrase and no text, only what a code's name means, and that is forgotten before each pass.
-So repeating the real decisions to make a large file gives it no advantage.
+The extractor remembers no text, only what the name of an act or of a part means. On one core that is forgotten before
+each pass.
 """
 
 import json
@@ -16,8 +16,12 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ua_statute_platform.codes.laws import title_key
+from ua_statute_platform.extraction.batches import extract_batch
 from ua_statute_platform.extraction.citations import extract_citations
+from ua_statute_platform.extraction.law_names import law_titled
 from ua_statute_platform.extraction.mentions import forget_names
+from ua_statute_platform.extraction.parts import spelt
 
 from .measuring import UA_STATUTE, best_seconds, measure, reference_data
 
@@ -50,11 +54,21 @@ def one_core(decisions: list[Decision]) -> None:
         for text, day in decisions:
             extract_citations(text, day)
 
-    # In turns, so that both meet the same load.
-    timings = [(_cpu_seconds(line), _cpu_seconds(ours)) for _ in range(PASSES)]
-    theirs, own = (min(seconds) for seconds in zip(*timings, strict=True))
-    megabytes = sum(len(text.encode()) for text, _ in decisions) / 1e6
-    print(f"one core: {megabytes / own:.0f} MB/s; line {megabytes / theirs:.0f} MB/s; ratio {theirs / own:.2f}")
+    texts, days = zip(*decisions, strict=True)
+    table = pa.table({"doc_id": range(len(texts)), "adjudication_date": days, "text": texts})
+
+    def everything() -> None:
+        for remembering in (law_titled, spelt, title_key):
+            remembering.cache_clear()
+        forget_names()
+        extract_batch(table)
+
+    # In turns, so that all meet the same load.
+    timings = [[_cpu_seconds(call) for call in (line, ours, everything)] for _ in range(PASSES)]
+    theirs, *owns = (min(seconds) for seconds in zip(*timings, strict=True))
+    megabytes = table["text"].nbytes / 1e6
+    for what, own in zip(("codes", "with parts, laws and cases, as tables"), owns, strict=True):
+        print(f"one core, {what}: {megabytes / own:.0f} MB/s; line {megabytes / theirs:.0f}; ratio {theirs / own:.2f}")
 
 
 def _cpu_seconds(call: Callable[[], None]) -> float:

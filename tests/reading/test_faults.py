@@ -90,8 +90,8 @@ def test_a_garbled_error_page_is_rejected(store):
 
 
 def test_a_text_with_leaked_fallback_letters_is_garbled():
-    (batch,) = extract_in_batches(FAULTS / "fallback_letter_leak.jsonl")
-    assert batch.quality["readability"].to_pylist() == ["garbled", "readable"]
+    ((_, quality),) = extract_in_batches(FAULTS / "fallback_letter_leak.jsonl")
+    assert quality["readability"].to_pylist() == ["garbled", "readable"]
 
 
 @pytest.mark.parametrize(

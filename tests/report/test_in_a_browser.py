@@ -85,6 +85,7 @@ def test_every_saved_figure_carries_its_marks(visit, decaying):
     figures = [each.get_attribute("id").removeprefix("figure-") for each in page.locator("figure").all()]
     assert {"decay", "controls", "protocols", "by_code", "by_frequency", "staleness", "quality"} < set(figures)
     for figure in figures:
+        page.wait_for_timeout(120)  # Chromium drops downloads beyond ten a second
         words = words_of(saved(page, figure, "Save as SVG"))
         assert "Synthetic data" in words
         assert ("Sampled data" in words) == (figure != "cocitation")

@@ -89,7 +89,7 @@ def test_two_distant_years_of_edges_without_the_reference_years(store):
     build(store, *ASSETS, **SETTINGS)
     assert "2015 and 2020" in store.summary("fixed_metrics")["note"]
     assert "edge lists" in curve(store, LIKE_FOR_LIKE, "step == 'extraction'", "idle")[2014]
-    assert store.read(STALENESS).num_rows == 8
+    assert store.read(STALENESS).num_rows == 12
     trends = store.read(DECAY_TRENDS).to_pandas()
     assert set(trends["year_to"]) == {2021}
     assert trends["p_value"].isna().all()

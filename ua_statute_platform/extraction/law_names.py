@@ -19,7 +19,8 @@ _SAME_TITLE = 0.92
 _DAY = '(?:від|от)[ "]*+00?[ ."/-]++(?:00?|[а-я]{3,9})[ ./-]*+00(?:00)? *+(?:року|года|[рг]\\.?)?'
 _NUMBER = "(?:за +)?(?:№|ъо?|(?=00))[ .]*+(?P<number>0{1,5}+(?![.,]0)(?:/00(?:-вр)?| ?- ?[іхъупш0]{1,6}+(?![а-я]))?)"
 _TITLE = (
-    f'" *+(?P<title>(?:про|об?) (?:[^"]|"(?=[яюєї])(?<=[бпвмфр]")){{2,{LONGEST_TITLE}}}+)(?P<closed>"?)'
+    f'" *+(?P<title>(?:про|об?) (?:[^"]|"(?=[яюєї])(?<=[бпвмфр]")){{2,{LONGEST_TITLE}}}+'
+    f'(?P<nested>(?<= )"[^" ][^"]{{2,{LONGEST_TITLE}}}+"(?: +щодо[^".;]{{2,{LONGEST_TITLE}}}+(?="))?)?)(?P<closed>"?)'
     f'|(?P<unquoted>про [^".;:()]{{2,{LONGEST_TITLE}}}+)'
 )
 _LAW = compile_folded(
@@ -69,7 +70,7 @@ def law_at(reading: Reading, position: int) -> Naming | None:
         naming.number = f"{head}{dash}{convocation}"
     if found["day"]:
         naming.adopted = last_date(text, reading.folded, *found.span("day"))[0]
-    if found["title"] and found["closed"]:
+    if found["closed"] or found["nested"]:
         naming.law = law_titled(text[slice(*found.span("title"))])
     elif group := "title" if found["title"] else "unquoted" if found["unquoted"] else None:
         naming.law, length = _law_opening(text[slice(*found.span(group))])

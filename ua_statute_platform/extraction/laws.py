@@ -165,7 +165,7 @@ class _Laws:
             law = next((each for number, each in titled.items() if same_number(number, own.number)), None)
             law = law or law_numbered(own.number)
         if law and not law.acts and (key := title_key(law.title))[: len(_AMENDING)] != _AMENDING:
-            fuller = self._fuller_titles.get(key) or _fuller_known_titles().get(key, ())
+            fuller = self._fuller_titles.get(key) or _fuller_known_titles().get(key, set())
             law = next(iter(fuller)) if len(fuller) == 1 else law
         return Naming(own.start, own.end, law, own.number, own.adopted)
 

@@ -40,7 +40,7 @@ _PLURAL_UNIT = compile_folded("ч[ .]*ч|п[ .]*п|[а-я]+(?:ами|ями|ах
 _PART_AHEAD = compile_folded(f" *{PART}")
 _POINTS = compile_folded(f'(?={POINT})(?:{POINT}[ .]*+|0++(?:[.-]0++|\\^)*+[ .,-]*+|{CONJUNCTION} *+|"[а-я]" *+)++')
 _OWNER_AHEAD = compile_folded(f"ст|{DIVISION}|перехідн|прикінцев")
-_DOTTED = re.compile(r"(?<![\d.])\d{1,3}(?:\.\d{1,3})+(?![\d])")
+_DOTTED = re.compile(r"(?<!\d)(?<!\d\.)\d{1,3}(?:\.\d{1,3})+(?![\d])")
 _COMPONENT = re.compile(f"([^0-9{SUPERSCRIPTS}]*)([0-9]+|[{SUPERSCRIPTS}]+)")
 _LETTER_DIGITS = re.compile("(?<=[0-9])[ЗОO]+|[ЗОO]+(?=[0-9])")
 _LOWERED = str.maketrans(SUPERSCRIPTS, "0123456789")

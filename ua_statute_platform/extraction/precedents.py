@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..codes.spelling import compile_folded, fold
+from ..codes.spelling import compile_folded
 from .grammar import SENTENCE_END, WORD_END, WORD_START
 from .mentions import Reading
 
@@ -18,8 +18,8 @@ _SIGN = "(?:№|ъо?)[ №.]*+"
 _CASE = compile_folded(f"прав(?<=справ)[а-я]{{0,2}}+ *+(?:за +)?(?:{_SIGN})?{_NUMBER}")
 _AFTER_A_DATE = compile_folded(f"№(?:(?<=року №)|(?<=р\\. №)|(?<=\\.0000 №)) *+{_NUMBER}")
 _NEXT_IN_LIST = compile_folded(f" *+(?:\\([^()]{{0,60}}\\))?(?:[,;]| *(?:та|і)) *+(?:{_SIGN})?{_NUMBER}")
-_HEADING = compile_folded(f"(?:справа|(?<![ув] )(?<!ій )справі) *+(?:{_SIGN})?$")
-_SUPREME_WORDS = tuple(map(fold, ("верховн", " вс ", " всу ", "ої палати")))
+_HEADING = compile_folded(f"(?:справа|(?<![уво] )(?<!ій )справі) *+(?:{_SIGN})?$")
+_SUPREME = compile_folded("х(?<=верх)овн")
 _COURT = compile_folded(
     f"{WORD_START}(?:(?P<supreme>(?<!до )верховн[а-я]{{2,3}} +суд|велик[а-я]{{1,2}} +палат"
     f"|касаційн[а-я]{{2,3}} +[а-я]+ +суд|всу?{WORD_END})"
@@ -41,8 +41,7 @@ class Precedent(NamedTuple):
 
 def precedents(reading: Reading) -> list[Precedent]:
     """Each mention of a case that some sentence cites as the Supreme Court's, unless it is the decision's own."""
-    folded = reading.folded
-    if not any(word in folded for word in _SUPREME_WORDS):
+    if not _SUPREME.search(reading.folded) and "ВС" not in reading.text:
         return []
     numbered = sorted(set(_case_numbers(reading)), key=lambda each: each.start)
     own = {_without_suffix(each.case) for each in numbered[:1] if _is_in_header(reading, each)}

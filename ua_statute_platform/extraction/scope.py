@@ -1,12 +1,13 @@
 """What a decision declares of the codes: its own names for them, and the editions that it means."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..codes.catalogue import CODES, Edition
 from ..codes.names import CODE_NAME, CODE_WORD, code_at
-from ..codes.spelling import compile_folded, fold, occurrences
+from ..codes.spelling import compile_folded, fold
 from .editions import last_date, named_edition
 from .grammar import NAMED_CODE, SENTENCE_END, WORD_START
 from .mentions import Act, Mention, Reading
@@ -19,7 +20,11 @@ _REACH = 200
 _RECORD = 1500
 """The length of a list of earlier convictions."""
 
-_HEREAFTER, _WORDING, _CONVICTED, _SENTENCED, _UKRAINE = map(fold, ("далі", "редакц", "судим", "засудж", "украї"))
+_UKRAINE = fold("украї")
+# A search is fastest from a word's rarest letter.
+_WORDING = compile_folded("ц(?<=редакц)")
+_HEREAFTER = compile_folded("лі(?<=далі)(?:(?<![а-я]далі)|(?<=надалі))")
+_CONVICTED = compile_folded("судим|засудж")
 _THROUGHOUT = tuple(map(fold, ("тут і ", "тут та ", "тут і на", "тут та на")))
 DECLARED_ALIAS = 'далі(?: +(?:за текстом|по тексту|також|іменується))*+[ ,:"-]*+'
 _ALIAS = compile_folded(
@@ -32,11 +37,12 @@ _ANOTHER_SUBJECT = compile_folded('"|(?<!ції )закон|постанов|д�
 _WORD = compile_folded("[а-я]+|0+")
 _SPELT_OUT = {code.abbreviation: fold(f"{code.genitive} (") for code in CODES.values()}
 _OPENS_WITH_WORDING = compile_folded(
-    f"{WORD_START}(?:[ву]|за|згідно з|відповідно до) +(?P<clause>(?:[а-я]{{4,12}} +)?)$"
+    f"{WORD_START}(?:(?:[ву]|за|згідно з|відповідно до) +|(?<=0 ))(?P<clause>(?:[а-я]{{4,12}} +)?)$"
 )
 _HEARD_UNDER = compile_folded(
     f"(?:правил|норм|положенн|порядку|вимог|розгля)[а-я]*+,? +(?:[а-я]+ +){{0,2}}?(?={CODE_NAME})"
 )
+_OLD_YEAR = re.compile(r"[ .](?:19[6-9]\d|200[01]|(?<=\d\.)(?:[6-9]\d|0[01]))(?!\d)")
 _BIRTH = compile_folded(" *+(?:р[а-я]{0,4}[ .]*+)?(?:народж|н\\.)")
 _CRIMINAL_CODE, _CRIMINAL_PROCEDURE = CODES["КК"], CODES["КПК"]
 
@@ -72,7 +78,8 @@ def name_at(reading: Reading, start: int, end: int) -> Iterator[tuple[bytes, int
 
 def _declarations(reading: Reading) -> Iterator[_Declaration]:
     text, folded = reading.text, reading.folded
-    for at in occurrences(_HEREAFTER, folded):
+    for word in _HEREAFTER.finditer(folded):
+        at = word.end() - len("далі")
         found = _ALIAS.match(folded, at)
         if found and not text[found.start("alias")].isupper():
             found = None
@@ -169,9 +176,10 @@ def _holds(reading: Reading, chain: list[Mention], act: Edition | Act) -> bool:
 def _apply_wordings(reading: Reading) -> None:
     """An edition that opens the sentence, or stands between the numbers and the name."""
     text, folded, mentions = reading.text, reading.folded, reading.mentions
-    for at in occurrences(_WORDING, folded):
+    for word in _WORDING.finditer(folded):
+        at = word.end() - len("редакц")
         opening = _OPENS_WITH_WORDING.search(folded, max(0, at - 30), at)
-        if not opening or not (text[opening.start()].isupper() or folded[opening.start() - 1] == ord("(")):
+        if not opening:
             continue
         after = bisect_right(mentions, at, key=lambda mention: mention.start)
         if after and at < mentions[after - 1].numbers_end:
@@ -195,12 +203,12 @@ def _apply_convictions(reading: Reading) -> None:
     text, folded, (old, new) = reading.text, reading.folded, _CRIMINAL_CODE.editions
     for chain in reading.chains():
         start = chain[0].start
-        window = max(0, start - _RECORD)
-        if chain[0].act is not new or max(folded.rfind(word, window, start) for word in (_CONVICTED, _SENTENCED)) < 0:
+        if chain[0].act is not new or not _OLD_YEAR.search(text, max(0, start - _REACH), start):
             continue
         day, end = last_date(text, folded, max(0, start - _REACH), start)
         if not day or day >= new.start or _BIRTH.match(folded, end) or not goes_by_date(reading, chain[-1]):
             continue
-        if not SENTENCE_END.search(text, end + 5, start) and _holds(reading, chain, old):
+        is_record = _CONVICTED.search(folded, max(0, start - _RECORD), start)
+        if is_record and not SENTENCE_END.search(text, end + 5, start) and _holds(reading, chain, old):
             for mention in chain:
                 mention.act = old

@@ -3,16 +3,18 @@
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from ..codes.catalogue import CODES
 from ..codes.lineage import Link
 from ..graph.articles import Article, positions
-from ..graph.graph import Graph
 from ..store.store import Store
 from .tables import ARTICLE_LINEAGE, BEFORE
+
+if TYPE_CHECKING:  # `suggest` must start without SciPy
+    from ..graph.graph import Graph
 
 SURE = 0.5
 
@@ -54,7 +56,7 @@ class Lineage:
             article = self.successors[article]
         return article
 
-    def applied(self, graph: Graph) -> Graph:
+    def applied(self, graph: "Graph") -> "Graph":
         """The graph with each article's successor in its place."""
         if not self:
             return graph
@@ -75,7 +77,7 @@ def stored_links(store: Store) -> list[Link]:
     return [Link(**row) for row in store.read(ARTICLE_LINEAGE, columns=Link._fields).to_pylist()]
 
 
-def with_dated_editions(graph: Graph, days: Mapping[str, date]) -> Graph:
+def with_dated_editions(graph: "Graph", days: Mapping[str, date]) -> "Graph":
     """What decisions before a code's day cite of it is given an edition of its own."""
     for code, day in days.items():
         former = [each._replace(edition=f"{BEFORE}{day}") if each.code == code else each for each in graph.articles]

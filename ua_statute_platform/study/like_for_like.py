@@ -1,6 +1,7 @@
 """What the controls hold equal: one thing each, or step by step everything at once."""
 
 from collections.abc import Iterator
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -117,13 +118,16 @@ def with_equal_lengths(volume: Step) -> Step:
 
 def without_near_duplicates(volume: Step) -> Step:
     """The control in which every period has the same number of decisions, and none repeats another."""
-    pool, kept = volume.pool, np.zeros(len(volume.pool.period), bool)
+    pool, chosen = volume.pool, []
     most, repeats = min(volume.matching.size, pool.periods[0].settings.study_sample), 0.0
     for place in range(len(pool.periods)):
         rows = np.flatnonzero(pool.period == place)
         firsts, read = first_of_their_kind(pool.decisions.take(rows), most)
-        kept[rows[firsts]], repeats = True, max(repeats, 1 - len(firsts) / read)
-    distinct = pool.take(kept)
+        chosen.append(rows[firsts])
+        repeats = max(repeats, 1 - len(firsts) / read)
+    # The later a decision is read, the more unusual it must be to be kept, so no period may go further than another.
+    size = min(len(rows) for rows in compress(chosen, pool.ordinary))
+    distinct = pool.take(np.isin(np.arange(len(pool.period)), np.concatenate([rows[:size] for rows in chosen])))
     return Step("distinct_sets", distinct, distinct.matching(), None if repeats > ALIKE else "hardly any set repeats")
 
 
