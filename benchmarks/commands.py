@@ -68,6 +68,9 @@ def cases(folder: Path, size: Size) -> Iterator[Case]:
     call = f"suggest(open({draft!r}).read(), date='2024-06-01', home=HOME)"
     yield Case("suggest", f"a model of {many}", ["suggest", draft, "--date", "2024-06-01", *home], call)
 
+    if size is SIZES["small"]:
+        yield Case("article", "one article", ["article", "ЦПК/2004 88"], "article('ЦПК/2004 88')")
+
     housing = folder / "housing"
     housing.mkdir()
     write_corpus(housing, size.housing_share)

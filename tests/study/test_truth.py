@@ -13,8 +13,8 @@ from ua_statute_platform.sources.reading import read_edges
 from ua_statute_platform.study.trends import decay_survival
 
 
-def judged(planted, **changes):
-    return verdict(years_of(replace(PLANTED[planted], years=range(2007, 2017), **changes), METADATA))
+def judged(planted, without=METADATA, **changes):
+    return verdict(years_of(replace(PLANTED[planted], years=range(2007, 2017), **changes), without))
 
 
 def left_by(found):
@@ -59,7 +59,7 @@ def test_longer_decisions_make_no_trend_under_their_own_control():
 
 @pytest.mark.parametrize("planted", ["volume", "mass cases fall"])
 def test_dropping_near_duplicates_makes_no_trend_of_volume_and_sees_through_templates(planted):
-    assert abs(left_by(judged(planted)).loc["distinct_sets", "change"]) < 0.08
+    assert abs(left_by(judged(planted, without=())).loc["distinct_sets", "change"]) < 0.08
 
 
 def test_real_decisions_shuffled_in_time_give_no_verdict(reference_data):

@@ -48,7 +48,8 @@ def _table() -> np.ndarray[tuple[int], np.dtype[np.uint8]]:
 
 _TABLE = _table()
 _MARK = r"(?:[\u0306\u0308]|(?<=[^\W\d])\xad++(?=[^\W\d]))"
-_MARKED_WORD = re.compile(rf"[^\W\d]{{0,40}}+{_MARK}(?:[^\W\d]|{_MARK})*+")
+_FROM_A_MARK = re.compile(rf"[\u0306\u0308\xad](?:(?<!\xad)|(?<=[^\W\d]\xad)\xad*+(?=[^\W\d]))(?:[^\W\d]|{_MARK})*+")
+_LONGEST_STEM = 40
 
 
 def fold(text: str) -> bytes:
@@ -56,17 +57,27 @@ def fold(text: str) -> bytes:
     if len(units) != 2 * len(text):  # an emoji takes two units, and would shift every later offset
         return fold(re.sub("[\U00010000-\U0010ffff]", _OTHER, text))
     if "\u0306" in text or "\u0308" in text or "\xad" in text:
-        units = _MARKED_WORD.sub(_without_marks, text).encode("utf-16-le", "surrogatepass")
+        units = _without_marks(text).encode("utf-16-le", "surrogatepass")
     return _TABLE.take(np.frombuffer(units, np.uint16), mode="wrap").tobytes()
 
 
-def _without_marks(word: re.Match[str]) -> str:
+def _without_marks(text: str) -> str:
     """«й» and «ї» typed as two characters, or a soft hyphen.
 
     The gap goes where no span begins or ends: after a marker, else before.
     """
-    letters = word[0].replace("\u0306", "").replace("\u0308", "").replace("\xad", "")
-    return letters.ljust(len(word[0])) if letters.lower().startswith("ст") else letters.rjust(len(word[0]))
+    pieces, position = [], 0
+    for found in _FROM_A_MARK.finditer(text):
+        start, end = found.span()
+        while start > max(position, found.start() - _LONGEST_STEM) and text[start - 1].isalpha():
+            start -= 1
+        letters = text[start:end].replace("\u0306", "").replace("\u0308", "").replace("\xad", "")
+        pieces += [
+            text[position:start],
+            (str.ljust if letters.lower().startswith("ст") else str.rjust)(letters, end - start),
+        ]
+        position = end
+    return "".join([*pieces, text[position:]])
 
 
 def compile_folded(pattern: str) -> re.Pattern[bytes]:

@@ -18,6 +18,7 @@ _LABELLED = f"(?:{_UNIT}[ .]*+){{1,2}}+{_LABEL}(?:{_AND}{_LABEL})*+ *+"
 _LEADING = compile_folded(f"(?=[чпарл]){WORD_START}{_LABELLED}(?:(?:{_AND})?{_LABELLED})*+(?P<whole>$)?")
 _TRAILING = compile_folded(f" *+(?:{_LABELLED})++")
 _ENDS_IN_LABEL = compile_folded('[0^)"]|(?<=ого|ому|ими)|(?<=[штмгь][оіае][їйюмх]|[штмгь][аеуяюі].)')
+_UNIT_LETTER = compile_folded("[чпбл]")
 _TOKEN = compile_folded(f"(?P<unit>{_UNIT})|(?P<label>{_LABEL})|(?P<dash>-)|[а-я]++")
 _ORDINAL = compile_folded(
     "|".join(
@@ -48,7 +49,7 @@ def read_parts(reading: Reading, mention: Mention, edition: Edition, first: str,
         for found in _LEADING.finditer(folded, window, mention.start):
             if found["whole"] is not None:
                 parts[first] = spelt(text[found.start() : found.end()])
-    if folded[start:end].isascii():
+    if not _UNIT_LETTER.search(folded, start, end):
         return parts, end
     free = start
     numbered = [*articles_with_ends(text, folded, start, end, edition), ("", end, end)]

@@ -126,6 +126,7 @@ def _old_criminal_procedure(reading: Reading) -> Iterator[_Declaration]:
 def _apply(reading: Reading, declarations: list[_Declaration]) -> None:
     throughout: dict[str, Edition] = {}
     aliases: dict[Name, Edition | Act] = {}
+    openings: tuple[bytes, ...] = ()
     waiting = declarations[::-1]
     for chain in reading.chains():
         last = chain[-1]
@@ -133,15 +134,17 @@ def _apply(reading: Reading, declarations: list[_Declaration]) -> None:
             declared = waiting.pop()
             if declared.alias:
                 aliases[declared.alias] = declared.act
+                openings = tuple({*openings, declared.alias[0][:2]})
             elif isinstance(declared.act, Edition):
                 throughout[declared.act.code] = declared.act
-        if isinstance(last.act, Edition) and not goes_by_date(reading, last):
-            continue
-        act, end = _by_alias(reading, last, aliases)
+        named = reading.folded.startswith(openings, last.numbers_end)
+        act, end = _by_alias(reading, last, aliases) if named else (None, last.end)
         if not act and isinstance(last.act, Edition):
             act = throughout.get(last.act.code)
+        if not act or act is last.act or (isinstance(last.act, Edition) and not goes_by_date(reading, last)):
+            continue
         same_code = isinstance(act, Edition) and isinstance(last.act, Edition) and act.code == last.act.code
-        if act and (not same_code or _holds(reading, chain, act)):
+        if not same_code or _holds(reading, chain, act):
             for mention in chain:
                 mention.act, mention.end, mention.implied = act, end, mention.act is Act.THIS_CODE
 
@@ -149,7 +152,7 @@ def _apply(reading: Reading, declarations: list[_Declaration]) -> None:
 def _by_alias(reading: Reading, last: Mention, aliases: dict[Name, Edition | Act]) -> tuple[Edition | Act | None, int]:
     """The act of the longest alias that is the whole of the name after the numbers, and where the mention then ends."""
     start = last.numbers_end
-    words = [*name_at(reading, start, start + 80)] if aliases else []
+    words = [*name_at(reading, start, start + 80)]
     for length in range(len(words), 0, -1):
         end = words[length - 1][1]
         if act := aliases.get(tuple(stem for stem, _ in words[:length])):
