@@ -117,7 +117,7 @@ def test_the_limits_hold_across_calls_and_the_refresh_finishes_the_job(rada, ser
         "213/95-вр": yearly("ВК"),
     }
     rada.bytes_a_day, rada.seconds_between = 1e6, 0.02
-    haste = store.home.settings_file.read_text().replace("minute = 1e6", "minute = 2000")
+    haste = store.home.settings_file.read_text().replace("minute = 1e6", "minute = 400")
     store.home.settings_file.write_text(f"{haste}rada_mb_per_day = 0.98\n")
     told = []
     report = fetch_codes(range(2016, 2025), ["ВК", "ЦК"], home, tell=told.append)
