@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from ..codes.catalogue import CONSTITUTION, Edition
 from ..codes.spelling import compile_folded, fold
-from .grammar import NAMED_CODE, SENTENCE_END, WORD_START
-from .mentions import Act, Mention, Reading
+from .grammar import SENTENCE_END, WORD_START
+from .mentions import ANY_CODE, Act, Mention, Reading
 from .numbers import could_hold
 
 _NEIGHBOURS = 40
@@ -17,7 +17,6 @@ _REACH = 1000
 
 _BRACKET = 200
 _OPEN = (None, Act.THIS_CODE)
-_NAMED_CODE = compile_folded(WORD_START + NAMED_CODE)
 _NAME_HINT = compile_folded("к(?:одекс(?:ом|у|і|а)? +(?:укр|адм|зак)| укр)")
 _SPELT_OUT = fold("кодекс")
 _SEE_ALSO = compile_folded("\\( *(?:див|пор|також|а також|аналогічн|так само|на відміну)")
@@ -44,7 +43,7 @@ def resolve_from_context(reading: Reading) -> None:
 def _last_code_named(reading: Reading, start: int, end: int) -> Edition | Act | None:
     if not _NAME_HINT.search(reading.folded, start, end):
         return None
-    acts = [reading.act_of(found) for found in _NAMED_CODE.finditer(reading.folded, start, end)]
+    acts = [reading.act_of(found) for found in ANY_CODE.finditer(reading.folded, start, end)]
     return next(filter(_is_code, reversed(acts)), None)
 
 

@@ -23,6 +23,7 @@ _BROKEN_LIST = 30
 """How many characters of something else may interrupt a list before its code is named."""
 
 _MENTION = compile_folded(grammar.MENTION)
+ANY_CODE = compile_folded(WORD_START + NAMED_CODE)
 UNMARKED_END = compile_folded(f"0  *+(?=[а-я][ .а-я]){NAMED_CODE}")
 _UNMARKED_NUMBERS = compile_folded(f"(?P<unit>{WORD_START}{UNIT}[ .]*+)*+(?<![_№/]){NUMBERS}")
 _CUE = compile_folded(

@@ -9,8 +9,8 @@ from ..codes.catalogue import CODES, Edition
 from ..codes.names import CODE_NAME, CODE_WORD, code_at
 from ..codes.spelling import compile_folded, fold
 from .editions import last_date, named_edition
-from .grammar import NAMED_CODE, SENTENCE_END, WORD_START
-from .mentions import Act, Mention, Reading
+from .grammar import SENTENCE_END, WORD_START
+from .mentions import ANY_CODE, Act, Mention, Reading
 from .numbers import could_hold
 
 Name = tuple[bytes, ...]
@@ -32,7 +32,6 @@ _ALIAS = compile_folded(
     f"(?={CODE_WORD}|[а-я-]{{4,30}} +(?:проц[а-я]* +)?кодекс|[а-я]{{0,4}}к[а-я]{{0,5}}(?![а-я]))"
     '[^()",;]{2,60}?)(?=[)",;]| [ву] +ред)'
 )
-_NAMED_CODE = compile_folded(WORD_START + NAMED_CODE)
 _ANOTHER_SUBJECT = compile_folded('"|(?<!ції )закон|постанов|договор')
 _WORD = compile_folded("[а-я]+|0+")
 _SPELT_OUT = {code.abbreviation: fold(f"{code.genitive} (") for code in CODES.values()}
@@ -101,7 +100,7 @@ def _declarations(reading: Reading) -> Iterator[_Declaration]:
 def _declared_act(reading: Reading, at: int) -> Edition | Act | None:
     """The code whose name a declaration follows, or holds: «(тут і далі - ЦПК у редакції до 15.12.2017)»."""
     folded = reading.folded
-    named = [*_NAMED_CODE.finditer(folded, max(0, at - _REACH), at + _REACH)]
+    named = [*ANY_CODE.finditer(folded, max(0, at - _REACH), at + _REACH)]
     before = next((each for each in reversed(named) if each.start() < at), None)
     if before and not (
         _ANOTHER_SUBJECT.search(folded, before.end(), at) or SENTENCE_END.search(reading.text, before.end(), at)
@@ -117,7 +116,7 @@ def _old_criminal_procedure(reading: Reading) -> Iterator[_Declaration]:
     position = reading.text.find(old.name)
     while position >= 0:
         for cue in _HEARD_UNDER.finditer(folded, max(0, position - _REACH), position):
-            if (named := _NAMED_CODE.match(folded, cue.end())) and reading.act_of(named) is old:
+            if (named := ANY_CODE.match(folded, cue.end())) and reading.act_of(named) is old:
                 yield _Declaration(0, old)
                 return
         position = reading.text.find(old.name, position + 1)

@@ -143,9 +143,12 @@ class Graph:
         """The graph with articles told apart by that identity. Under `number`, an article's editions are merged."""
         if identity == "edition":
             return self
-        merged = [article._replace(edition="") for article in self.articles]
-        vocabulary = sorted(set(merged))
-        return self.renumbered(positions(merged, vocabulary), vocabulary)
+        return self.renamed([article._replace(edition="") for article in self.articles])
+
+    def renamed(self, names: Sequence[Article]) -> Self:
+        """Each article under the name at its place. Those that get the same name are merged."""
+        vocabulary = sorted(set(names))
+        return self.renumbered(positions(names, vocabulary), vocabulary)
 
     def renumbered(self, places: NDArray[np.int32], vocabulary: Sequence[Article]) -> Self:
         """Each article moved to its place in another vocabulary, or dropped where that is -1."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..codes.catalogue import CODES
 from ..codes.lineage import Link
-from ..graph.articles import Article, positions
+from ..graph.articles import Article
 from ..store.store import Store
 from .tables import ARTICLE_LINEAGE, BEFORE
 
@@ -35,7 +35,8 @@ class Lineage:
             old, new = Article(*link[:3]), Article(*link[3:6])
             if link.score >= SURE and old not in successors and new not in taken and _replaced_on(old) <= day:
                 successors[old] = new
-                taken.update([new] * one_to_one)
+                if one_to_one:
+                    taken.add(new)
         return cls(successors)
 
     def __bool__(self) -> bool:
@@ -61,9 +62,7 @@ class Lineage:
         if not self:
             return graph
         graph = with_dated_editions(graph, self._days)
-        moved = [self.latest(article) for article in graph.articles]
-        vocabulary = sorted(set(moved))
-        return graph.renumbered(positions(moved, vocabulary), vocabulary)
+        return graph.renamed([self.latest(article) for article in graph.articles])
 
     @property
     def _days(self) -> dict[str, date]:
