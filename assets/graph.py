@@ -4,7 +4,7 @@ import dagster as dg
 
 from ua_statute_platform import evaluation, graph, lineage, suggestion
 from ua_statute_platform.evaluation.settings import EvaluationSettings
-from ua_statute_platform.evaluation.tables import ARTICLE_METRICS, EVALUATION_METRICS
+from ua_statute_platform.evaluation.tables import ARTICLE_METRICS, EVALUATION_METRICS, PREDICTION_RANKS
 from ua_statute_platform.graph.settings import SnapshotSettings
 from ua_statute_platform.graph.tables import CITED_ARTICLES, CITING_DECISIONS, COCITATION_MATRIX, SNAPSHOT, VOCABULARY
 from ua_statute_platform.intake.sampling import sampling_rate
@@ -40,14 +40,14 @@ def cocitation_matrix(build: Build) -> Summary:
 
 @dg.asset(partitions_def=YEARS, deps=[cocitation_matrix], group_name="graph", kinds={"numpy"})
 @publishes(
-    EVALUATION_METRICS, ARTICLE_METRICS, models=lambda settings: ranker_sources(settings.of(EvaluationSettings).rankers)
+    EVALUATION_METRICS,
+    ARTICLE_METRICS,
+    PREDICTION_RANKS,
+    models=lambda settings: ranker_sources(settings.of(EvaluationSettings).rankers),
 )
 def evaluation_metrics(build: Build, settings: EvaluationSettings) -> Summary:
     """MRR and Hit@k of each graph ranker under each protocol, with intervals, breakdowns and per-article results."""
-    results = evaluation.evaluate_year(build.store, build.year, settings, sampling_rate(build.store, build.year))
-    build.write(EVALUATION_METRICS, results.metrics)
-    build.write(ARTICLE_METRICS, results.by_article)
-    return results.summary()
+    return evaluation.write_metrics(build, settings)
 
 
 @dg.asset(deps=[snapshot], group_name="graph", kinds={"numpy"})

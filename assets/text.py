@@ -6,10 +6,10 @@ from ua_statute_platform import drift, evaluation, suggestion
 from ua_statute_platform.drift.settings import DriftSettings, SnippetSettings
 from ua_statute_platform.drift.tables import DRIFT_EMBEDDINGS, EMBEDDING_DRIFT, GROUP_DRIFT
 from ua_statute_platform.evaluation.settings import TextEvaluationSettings
-from ua_statute_platform.evaluation.tables import TEXT_METRICS
+from ua_statute_platform.evaluation.tables import TEXT_METRICS, TEXT_RANKS
 from ua_statute_platform.graph.tables import SNAPSHOT
-from ua_statute_platform.intake.sampling import sampling_rate
 from ua_statute_platform.orchestration.publishing import YEARS, publishes
+from ua_statute_platform.ranking.catalogue import ranker_sources
 from ua_statute_platform.store.building import Build
 from ua_statute_platform.store.configuration import Settings
 from ua_statute_platform.store.receipts import Summary
@@ -26,15 +26,15 @@ def _embedding_model(settings: Settings) -> str:
     return model_identity(settings.of(EmbeddingSettings).embedding_model)
 
 
+def _text_models(settings: Settings) -> object:
+    return _embedding_model(settings), ranker_sources(settings.of(TextEvaluationSettings).text_rankers)
+
+
 @dg.asset(partitions_def=YEARS, deps=[cocitation_matrix, statute_articles], group_name="text", kinds={"numpy"})
-@publishes(TEXT_METRICS, models=_embedding_model)
+@publishes(TEXT_METRICS, TEXT_RANKS, models=_text_models)
 def text_metrics(build: Build, settings: TextEvaluationSettings) -> Summary:
     """MRR and Hit@k of the rankers that read a decision's text, its citations removed, on a sample of the year."""
-    metrics, summary = evaluation.evaluate_texts(
-        build.store, build.year, settings, sampling_rate(build.store, build.year)
-    )
-    build.write(TEXT_METRICS, metrics)
-    return summary
+    return evaluation.write_text_metrics(build, settings)
 
 
 @dg.asset(deps=[snapshot], group_name="text", kinds={"scipy"})

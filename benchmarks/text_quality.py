@@ -26,7 +26,7 @@ from ua_statute_platform.graph.graph import Graph
 from ua_statute_platform.intake.article_texts import ArticleTexts
 from ua_statute_platform.intake.ingesting import ingest
 from ua_statute_platform.orchestration.running import run
-from ua_statute_platform.ranking.catalogue import text_ranker_class
+from ua_statute_platform.ranking.catalogue import ranker_class
 from ua_statute_platform.ranking.ranker import Training
 from ua_statute_platform.ranking.settings import TextRankerSettings
 from ua_statute_platform.ranking.text_ranker import DecisionTexts, TextTraining
@@ -44,7 +44,7 @@ def real_articles(folder: Path) -> ArticleTexts:
     store = Store(Home.create(folder))
     ingest(sorted((reference_data() / "statutes").glob("*.parquet")), store.home)
     run(folder, select="statute_articles")
-    return ArticleTexts(store)
+    return ArticleTexts.stored(store)
 
 
 def real_decisions(held: ArticleTexts) -> tuple[Graph, dict[str, str]]:
@@ -77,9 +77,9 @@ def reciprocal_ranks(
             scored = DecisionTexts.of(decisions.with_vocabulary(articles), texts)
             none = scored.take(np.zeros(len(scored), bool))
             statutes, no_citations = Statutes(held, articles, *span), partial(Training.of, none.graph)
-            training = TextTraining(statutes, none, none, no_citations, TextRankerSettings(), cache)
+            training = TextTraining(statutes, none, no_citations, TextRankerSettings(), cache)
             for name in ("bm25_paper", "bm25", *(["dense"] if rivals in dense else [])):
-                ranks = rank_from_texts(training.fitted(text_ranker_class(name)), scored)
+                ranks = rank_from_texts(training.fitted(ranker_class(name)), scored)
                 yield rivals, name, np.repeat(ids, scored.graph.sizes).tolist(), ranks.reciprocal()
 
 

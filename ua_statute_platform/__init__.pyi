@@ -1,8 +1,9 @@
 from .drift.comparison import measure_drift as measure_drift
 from .errors import InputError as InputError
-from .evaluation.edge_list import evaluate as evaluate
+from .evaluation.evaluating import evaluate as evaluate
 from .evaluation.intervals import estimate_mean as estimate_mean
 from .evaluation.intervals import paired_difference as paired_difference
+from .evaluation.run_scoring import score as score
 from .extraction.citations import extract_citations as extract_citations
 from .extraction.masking import mask_citations as mask_citations
 from .fetching.codes import fetch_codes as fetch_codes
@@ -17,6 +18,8 @@ from .orchestration.running import run as run
 from .orchestration.serving import serve as serve
 from .orchestration.status import status as status
 from .qa.benchmark import evaluate_qa as evaluate_qa
+from .ranking.ranker import LinearRanker as LinearRanker
+from .ranking.text_ranker import TextRanker as TextRanker
 from .reporting.exports import export as export
 from .reporting.release import export_release as export_release
 from .sources.extracting import extract as extract

@@ -31,7 +31,7 @@ def acts(rada):
 
 def looked_up(store, edition, day):
     build(store, "statute_articles")
-    return ArticleTexts(store).find("ГПК", edition, "4", day)[1:]
+    return ArticleTexts.stored(store).find("ГПК", edition, "4", day)[1:]
 
 
 def test_each_years_text_is_taken_through_faults_and_only_once(store, home, server):
@@ -42,7 +42,7 @@ def test_each_years_text_is_taken_through_faults_and_only_once(store, home, serv
     assert looked_up(store, "1991", date(2016, 9, 1)) == ("20160301", False)
     assert looked_up(store, "2017", date(2022, 12, 31)) == ("20171215", True)
     assert looked_up(store, "2017", date.today()) == ("20230101", True)
-    assert ("ГПК", "1991", "4-1") in ArticleTexts(store).keys
+    assert ("ГПК", "1991", "4-1") in ArticleTexts.stored(store).keys
     assert fetch_codes([2016, 2017], ["ГПК"], home).downloaded.sum() == 0
 
     fetch_codes([2016], ["ГПК"], home, every_amendment=True)
@@ -93,7 +93,7 @@ def test_the_code_of_offences_goes_on_under_its_merged_id(rada, store, home):
     fetch_codes([2016, 2018, 2024], ["КУпАП"], home, tell=told.append)
     build(store, "statute_articles")
     found = [
-        ArticleTexts(store).find("КУпАП", "1984", "130", date(*day))[1:]
+        ArticleTexts.stored(store).find("КУпАП", "1984", "130", date(*day))[1:]
         for day in [(2017, 6, 8), (2018, 7, 1), (2025, 1, 1)]
     ]
     assert found == [("20170501", True), ("20170609", True), ("20240101", True)]
@@ -159,7 +159,9 @@ def test_most_of_the_housing_code_has_lost_force(rada, store, home):
     fetch_codes([2024], ["ЖК"], home)
     build(store, "statute_articles")
     for day, in_force in ((date(2026, 2, 14), "30 31 71 109"), (date(2026, 2, 15), "31 71")):
-        held = [number for number, *_ in articles if ArticleTexts(store).find("ЖК", "1983", number, day).in_force]
+        held = [
+            number for number, *_ in articles if ArticleTexts.stored(store).find("ЖК", "1983", number, day).in_force
+        ]
         assert (
             held
             == in_force.split()

@@ -77,7 +77,7 @@ def real_articles(reference_data):
 def texts(tmp_path_factory):
     store = Store(Home.create(tmp_path_factory.mktemp("home")))
     published(store, table(WORDINGS))
-    return ArticleTexts(store)
+    return ArticleTexts.stored(store)
 
 
 @pytest.mark.parametrize("suffix", ["txt", "html"])

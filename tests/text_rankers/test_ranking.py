@@ -118,7 +118,7 @@ def test_a_decision_meets_the_wording_of_its_day(store):
     ingest(pa.table({**rows, "title": ["", ""], "text": ["старий", "новий"]}), store.home)
     build(store, "statute_articles")
     articles = [Article("ЦК", "2003", "625"), Article("ЦК", "2003", "626")]
-    held = Wordings.during(ArticleTexts(store), articles, date(2020, 1, 1), date(2020, 12, 31))
+    held = Wordings.during(ArticleTexts.stored(store), articles, date(2020, 1, 1), date(2020, 12, 31))
     days = np.array(["2020-01-31", "2020-06-30", "2020-07-01"], "datetime64[D]")
     assert (paper_scores(held, ["новий"] * 3, days) > 0).tolist() == [[False, False], [False, False], [True, False]]
     covered = [[COVERAGE[each] for each in row] for row in held.coverage[held.periods(days)]]

@@ -15,6 +15,7 @@ from .process import ending_plainly, use_utf8
 from .qa import qa
 from .repair import repair
 from .run import demo, run
+from .score import score
 from .status import status
 from .suggest import suggest
 from .ui import ui
@@ -26,7 +27,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (demo, ingest, repair, run, status, ui, export, extract, evaluate, suggest, article, qa):
+for command in (demo, ingest, repair, run, status, ui, export, extract, evaluate, score, suggest, article, qa):
     app.command()(command)
 app.add_typer(fetch, name="fetch")
 

@@ -1,2 +1,2 @@
-from .text_yearly import evaluate_texts as evaluate_texts
-from .yearly import evaluate_year as evaluate_year
+from .text_yearly import write_text_metrics as write_text_metrics
+from .yearly import write_metrics as write_metrics

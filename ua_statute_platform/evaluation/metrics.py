@@ -1,6 +1,6 @@
 """MRR and Hit@k from ranks: overall, by breakdown and by article."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from ..graph.graph import Graph
 from ..ranking.ranks import Ranks
 from .breakdowns import Breakdown
 from .intervals import interval, resample_tallies, resampling_units
+from .running import RankerResult
 from .tables import HIT_CUTOFFS, METRIC_COLUMNS
 
 METRICS = ("mrr", *(f"hit_at_{cutoff}" for cutoff in HIT_CUTOFFS))
@@ -24,30 +25,48 @@ def prediction_units(scored: Graph) -> NDArray[np.int16]:
     return np.repeat(resampling_units(scored.cases), scored.sizes)
 
 
+def metric_tables(
+    protocol: str, by_ranker: Mapping[str, RankerResult], breakdowns: Callable[[Graph], Sequence[Breakdown]]
+) -> list[pa.Table]:
+    """`metric_table` for each ranker. `breakdowns` is asked once for each set of scored decisions."""
+    samples = {result.scored for result in by_ranker.values()}
+    groups = {scored: (prediction_units(scored), breakdowns(scored)) for scored in samples}
+    return [metric_table(protocol, name, result.by_seed, *groups[result.scored]) for name, result in by_ranker.items()]
+
+
 def metric_table(
-    protocol: str, ranker: str, ranks: Ranks, units: NDArray[np.int16], breakdowns: Sequence[Breakdown] = ()
+    protocol: str, ranker: str, by_seed: Sequence[Ranks], units: NDArray[np.int16], breakdowns: Sequence[Breakdown] = ()
 ) -> pa.Table:
     """Rows of `METRIC_COLUMNS` for the group `all` and for each group of the breakdowns that has predictions."""
-    everything = [Breakdown(["all"], np.zeros(len(ranks), np.int16)), *breakdowns]
+    everything = [Breakdown(["all"], np.zeros(len(units), np.int16)), *breakdowns]
     names = [name for breakdown in everything for name in breakdown.names]
-    tallies = np.concatenate(
-        on_all_cores(lambda each: _tallied(ranks, units, each.groups, len(each.names)), everything)
-    )
+
+    def tallied(ranks: Ranks) -> NDArray[np.float64]:
+        return np.concatenate(
+            on_all_cores(lambda each: _tallied(ranks, units, each.groups, len(each.names)), everything)
+        )
+
+    tallies = np.array([tallied(ranks) for ranks in by_seed])
     rows = []
-    for name, sums, resampled in zip(names, tallies.sum(axis=1), resample_tallies(tallies), strict=True):
-        if predictions := int(sums[-1]):
-            columns = zip(METRICS, sums[:-1] / predictions, resampled.T, strict=True)
+    for name, sums, resampled in zip(
+        names, tallies.sum(axis=2).swapaxes(0, 1), resample_tallies(tallies.mean(axis=0)), strict=True
+    ):
+        if predictions := int(sums[0, -1]):
+            means = sums[:, :-1] / predictions
+            spreads = means.std(axis=0, ddof=1) if len(means) > 1 else [None] * len(METRICS)
             rows += [
-                (protocol, ranker, name, metric, mean, *interval(means), predictions) for metric, mean, means in columns
+                (protocol, ranker, name, metric, mean, *interval(drawn), predictions, spread)
+                for metric, mean, drawn, spread in zip(METRICS, means.mean(axis=0), resampled.T, spreads, strict=True)
             ]
     schema = pa.schema(METRIC_COLUMNS)
     return pa.Table.from_pylist([dict(zip(schema.names, row, strict=True)) for row in rows], schema)
 
 
-def article_table(protocol: str, ranker: str, ranks: Ranks, scored: Graph) -> pa.Table:
+def article_table(protocol: str, ranker: str, result: RankerResult) -> pa.Table:
     """Each article's own results, over the predictions in which it was the hidden one."""
-    one_unit = np.zeros(len(ranks), np.int16)
-    tally = _tallied(ranks, one_unit, scored.cited.astype(np.int16), len(scored.articles))[:, 0]
+    scored = result.scored
+    one_unit, hidden = np.zeros(len(scored.cited), np.int16), scored.cited.astype(np.int16)
+    tally = np.mean([_tallied(ranks, one_unit, hidden, len(scored.articles))[:, 0] for ranks in result.by_seed], axis=0)
     predictions = tally[:, -1].astype(np.int64)
     means = tally[:, :-1] / np.maximum(predictions, 1)[:, None]
     return pa.table(

@@ -1,20 +1,21 @@
 """Running one protocol over one snapshot: fit on each split's training part, and rank its scored part."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..errors import InputError
 from ..graph.graph import Graph
 from ..graph.snapshot import sample_mask
 from ..progress import progress
-from ..ranking.catalogue import GRAPH_RANKERS, ranker_class, sample_limit
+from ..ranking.choosing import ChosenRanker, choose_rankers
 from ..ranking.ranker import Training
 from ..ranking.ranks import Ranks
 from .protocols import Protocol
-from .scoring import fit_and_rank
+from .scoring import OnScores, fit_and_rank
 from .settings import ScoringSettings
 
 
@@ -23,7 +24,12 @@ class RankerResult:
     """One ranker's ranks, one for each of `scored.cited`. Rankers that scored alike share one `scored`."""
 
     scored: Graph
-    ranks: Ranks
+    by_seed: Sequence[Ranks]
+
+    @property
+    def ranks(self) -> Ranks:
+        """Those of the first seed."""
+        return self.by_seed[0]
 
 
 def why_too_small(sizes: NDArray[Any], articles: int, settings: ScoringSettings) -> str | None:
@@ -53,40 +59,58 @@ def why_not_evaluated(snapshot: Graph, protocol: Protocol, settings: ScoringSett
     return None
 
 
+def scored_decisions(
+    snapshot: Graph, protocol: Protocol, settings: ScoringSettings, ranker: ChosenRanker | None = None
+) -> NDArray[np.bool_]:
+    """Which decisions the protocol scores, within the sample and the ranker's own limit."""
+    scorable = np.any([split.scored for split in protocol.splits(snapshot)], axis=0) & settings.admits(snapshot.sizes)
+    return sample_mask(snapshot, _sample_size(ranker, settings), scorable)
+
+
 def run_protocol(
     snapshot: Graph,
     protocol: Protocol,
-    rankers: Sequence[str],
+    rankers: Iterable[str | ChosenRanker],
     settings: ScoringSettings,
     counts: NDArray[Any] | None = None,
     sampling_rate: float = 1,
+    seeds: int = 1,
+    writer: Callable[[ChosenRanker], OnScores] = lambda ranker: None,
 ) -> dict[str, RankerResult]:
-    """Fit and score each ranker on every split. Pass the whole snapshot's `counts` if they are already known.
+    """Fit and score each graph ranker on every split. Pass the whole snapshot's `counts` if they are already known.
 
-    With a `sampling_rate`, the rankers are fitted as if to the whole of which the snapshot is that share.
+    With a `sampling_rate`, the rankers are fitted as if to the whole of which the snapshot is that share. What `writer`
+    gives for a ranker is handed the scores of its first seed.
     """
-    classes = {name: ranker_class(name) for name in rankers}
+    if not (chosen := choose_rankers(rankers)):
+        return {}
+    if reader := next((each for each in chosen if each.is_text_ranker), None):
+        raise InputError(f"{reader.name} is a text ranker: it goes in the setting text_rankers")
     whole = replace(Training.of(snapshot, protocol.looks_ahead, counts), sampling_rate=sampling_rate)
-    splits = protocol.splits(snapshot)
-    scorable = np.any([split.scored for split in splits], axis=0) & settings.admits(snapshot.sizes)
-    sizes = {name: _sample_size(name, settings) for name in classes}
-    samples = {size: sample_mask(snapshot, size, scorable) for size in set(sizes.values())}
+    splits, sizes = protocol.splits(snapshot), {each.name: _sample_size(each, settings) for each in chosen}
+    by_size = {sizes[each.name]: each for each in chosen}
+    samples = {size: scored_decisions(snapshot, protocol, settings, each) for size, each in by_size.items()}
     scored = {size: snapshot.take(sample) for size, sample in samples.items()}
-    ranks = {name: Ranks.empty(scored[size]) for name, size in sizes.items()}
-
-    with progress(f"Ranking under {protocol.name}", len(splits) * len(classes)) as advance:
+    fits = [
+        (each, seed, Ranks.empty(scored[sizes[each.name]]))
+        for ranker in chosen
+        for seed, each in enumerate(ranker.with_seeds(seeds))
+    ]
+    with progress(f"Ranking under {protocol.name}", len(splits) * len(fits)) as advance:
         for split in splits:
             training = whole.without(~split.trained)
             for size, sample in samples.items():
                 here = split.scored[sample]
                 decisions, predictions = scored[size].take(here), np.repeat(here, scored[size].sizes)
-                for name in (name for name in classes if sizes[name] == size and len(decisions)):
-                    ranks[name][predictions] = fit_and_rank(
-                        name, classes[name], training, decisions, protocol.as_published
-                    )
+                for each, seed, ranks in (fit for fit in fits if sizes[fit[0].name] == size and len(decisions)):
+                    on_scores = None if seed else writer(each)
+                    ranks[predictions] = fit_and_rank(each, training, decisions, protocol.as_published, on_scores)
                     advance(1)
-    return {name: RankerResult(scored[size], ranks[name]) for name, size in sizes.items()}
+    return {
+        name: RankerResult(scored[size], [ranks for each, _, ranks in fits if each.name == name])
+        for name, size in sizes.items()
+    }
 
 
-def _sample_size(ranker: str, settings: ScoringSettings) -> int | None:
-    return min(filter(None, [settings.sample, sample_limit(GRAPH_RANKERS, ranker, settings)]), default=None)
+def _sample_size(ranker: ChosenRanker | None, settings: ScoringSettings) -> int | None:
+    return min(filter(None, [settings.sample, ranker.sample_limit(settings) if ranker else None]), default=None)

@@ -20,6 +20,21 @@ METRIC_COLUMNS = [
     column("ci_low", pa.float64(), "The lower end of the 95% interval over cases", nullable=True),
     column("ci_high", pa.float64(), "Its upper end", nullable=True, not_below="ci_low"),
     column("predictions", pa.int64(), "How many hidden articles were ranked", low=1),
+    column("seed_sd", pa.float64(), "With several `seeds`, the value's standard deviation over them", nullable=True),
+]
+RANK_COLUMNS = [
+    PROTOCOL,
+    RANKER,
+    column("seed", pa.int16(), "From 0; there are several only with the setting `seeds`"),
+    column("doc_id", pa.string(), "The decision"),
+    column("case_hash", pa.uint64(), "Its case, which is what an interval must resample"),
+    CODE,
+    EDITION,
+    ARTICLE,
+    column("above", pa.int16(), "How many rivals scored above the hidden article"),
+    column("tied", pa.int16(), "How many tied with it"),
+    column("rank", pa.float32(), "Its expected rank, over a random order of the tied"),
+    column("reciprocal_rank", pa.float64(), "Its expected reciprocal rank, whose mean is the MRR"),
 ]
 
 EVALUATION_METRICS = Table(
@@ -48,10 +63,28 @@ ARTICLE_METRICS = Table(
     large=True,
 )
 
+PREDICTION_RANKS = Table(
+    "prediction_ranks",
+    "Where each graph ranker put each hidden article, for up to `query_sample` decisions.",
+    RANK_COLUMNS,
+    BY_YEAR,
+    written_by="evaluation_metrics",
+    large=True,
+)
+
 TEXT_METRICS = Table(
     "text_metrics",
     "The text rankers' results. The groups `text=...` say which text of the hidden article was held.",
     METRIC_COLUMNS,
     BY_YEAR,
     unique=["protocol", "ranker", "group", "metric"],
+)
+
+TEXT_RANKS = Table(
+    "text_ranks",
+    "Where each text ranker put each hidden article.",
+    RANK_COLUMNS,
+    BY_YEAR,
+    written_by="text_metrics",
+    large=True,
 )

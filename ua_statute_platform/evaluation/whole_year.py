@@ -12,24 +12,23 @@ import numpy as np
 import pyarrow as pa
 
 from ..graph.graph import Graph
-from ..ranking.catalogue import GRAPH_RANKERS
+from ..ranking.choosing import ChosenRanker
 from .intervals import Estimate, estimate_mean
 from .protocols import STRICT, Protocol, Split
 from .running import run_protocol, why_not_evaluated
-from .settings import EvaluationSettings, ScoringSettings
+from .settings import ScoringSettings
 from .tables import EVALUATION_METRICS, WHOLE_YEAR
 
 
-def whole_year_rows(sample: Graph, settings: EvaluationSettings, sampling_rate: float) -> pa.Table:
-    """Rows of `evaluation_metrics` in the group `whole_year`, for those of the rankers that allow an estimate."""
-    rankers = [
-        name for name in dict.fromkeys(settings.rankers) if name in GRAPH_RANKERS and GRAPH_RANKERS[name].extrapolates
-    ]
-    estimates = estimate_whole_year(sample, rankers, settings, sampling_rate) if rankers else {}
+def whole_year_rows(
+    sample: Graph, rankers: Sequence[ChosenRanker], settings: ScoringSettings, sampling_rate: float
+) -> list[pa.Table]:
+    """A row of `evaluation_metrics` in the group `whole_year` for each of the rankers that allow an estimate."""
+    names = [each.name for each in rankers if each.entry.extrapolates]
+    estimates = estimate_whole_year(sample, names, settings, sampling_rate) if names else {}
     predictions = int(sample.sizes[settings.admits(sample.sizes)].sum())
-    rows = ((STRICT.name, ranker, WHOLE_YEAR, "mrr", *each, predictions) for ranker, each in estimates.items())
-    schema = EVALUATION_METRICS.schema
-    return pa.Table.from_pylist([dict(zip(schema.names, row, strict=True)) for row in rows], schema)
+    rows = ((STRICT.name, ranker, WHOLE_YEAR, "mrr", *each, predictions, None) for ranker, each in estimates.items())
+    return [pa.table([[value] for value in row], schema=EVALUATION_METRICS.schema) for row in rows]
 
 
 def estimate_whole_year(

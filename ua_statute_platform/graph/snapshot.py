@@ -39,3 +39,12 @@ def sample_mask(graph: Graph, size: int | None, among: NDArray[np.bool_] | None 
     picked = np.zeros(len(graph), bool)
     picked[rows[np.argpartition(stable_hashes(graph.ids, SAMPLE_SEED)[rows], size)[:size]]] = True
     return picked
+
+
+def training_sample(graph: Graph, size: int, latest: bool, among: NDArray[np.bool_] | None = None) -> NDArray[np.bool_]:
+    """At most `size` decisions to learn from: the latest, or else those of `sample_mask`."""
+    if not latest:
+        return sample_mask(graph, size, among)
+    picked = np.ones(len(graph), bool) if among is None else among.copy()
+    picked[picked] = ~graph.take(picked).earliest(max(int(picked.sum()) - size, 0))
+    return picked

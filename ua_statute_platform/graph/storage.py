@@ -20,11 +20,11 @@ MATRIX_ROWS_PER_CHUNK = 256
 
 def read_graph(store: Store, year: int) -> Graph:
     """The year's distinct citations, before the snapshot's filters."""
-    return _graph(store.read(CITED_ARTICLES, year), _read(store, CITING_DECISIONS, year))
+    return graph_of_rows(store.read(CITED_ARTICLES, year), _read(store, CITING_DECISIONS, year))
 
 
 def read_snapshot(store: Store, year: int, identity: Identity = "edition") -> Graph:
-    return _graph(_read(store, VOCABULARY, year, identity), _read(store, SNAPSHOT, year, identity))
+    return graph_of_rows(_read(store, VOCABULARY, year, identity), _read(store, SNAPSHOT, year, identity))
 
 
 def read_counts(store: Store, year: int, identity: Identity = "edition") -> NDArray[np.int32]:
@@ -77,7 +77,7 @@ def _read(store: Store, table: Table, year: int, identity: Identity | None = Non
     return pq.ParquetFile(part, read_dictionary=facets).read(names)
 
 
-def _graph(articles: pa.Table, decisions: pa.Table) -> Graph:
+def graph_of_rows(articles: pa.Table, decisions: pa.Table) -> Graph:
     lists = decisions["article_ids"]
     return Graph(
         articles_of(articles),

@@ -3,7 +3,9 @@
 from collections import defaultdict
 from datetime import date, timedelta
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, Self
+
+import pyarrow as pa
 
 from ..store.store import Store
 from .tables import STATUTE_ARTICLES
@@ -31,15 +33,18 @@ class _Wording(NamedTuple):
 
 
 class ArticleTexts:
-    """The published `statute_articles`; empty if there are none."""
-
-    def __init__(self, store: Store) -> None:
-        table = store.read(STATUTE_ARTICLES)
+    def __init__(self, table: pa.Table) -> None:
+        """`table` has the rows of `statute_articles`."""
         self._titles, self._texts = table["title"], table["text"]
         self._wordings: dict[tuple[str, str], list[_Wording]] = defaultdict(list)
         columns = (table[name].to_pylist() for name in ("code", "article", "edition", "valid_from", "valid_to"))
         for row, (code, article, edition, first_day, last_day) in enumerate(zip(*columns, strict=True)):
             self._wordings[code, article].append(_Wording(edition, first_day, last_day, row))
+
+    @classmethod
+    def stored(cls, store: Store) -> Self:
+        """The published `statute_articles`; empty if there are none."""
+        return cls(store.read(STATUTE_ARTICLES))
 
     @property
     def keys(self) -> set[tuple[str, str, str]]:

@@ -42,7 +42,7 @@ def write_lineage(build: Build, settings: LineageSettings) -> Summary:
 
 
 def _catalogued(store: Store, cited: Mapping[int, set[Numbering]]) -> Iterator[tuple[str, list[Link]]]:
-    texts, synthetic = ArticleTexts(store), Manifest.load(store.home).synthetic
+    texts, synthetic = ArticleTexts.stored(store), Manifest.load(store.home).synthetic
     held: dict[Numbering, list[str]] = {}
     for code, edition, article in texts.keys:
         if article.replace("-", "").isdecimal():

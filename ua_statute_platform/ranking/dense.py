@@ -1,4 +1,4 @@
-"""Matching a decision with the articles' texts by their embeddings."""
+"""The rankers that match the articles' texts by their embeddings: with a decision's text, or with its citations'."""
 
 import numpy as np
 
@@ -15,6 +15,7 @@ class Dense(TextRanker):
     """An article's score is its greatest cosine with a passage of the decision, whose opening is only a header."""
 
     needs_statutes = True
+    learns = False
 
     def fit(self, training: TextTraining) -> None:
         self._wordings, self._most_passages = training.statutes.wordings, training.settings.dense_passages
@@ -29,6 +30,27 @@ class Dense(TextRanker):
         with one_blas_thread():
             best = np.array([(own @ self._vectors.T).max(axis=0) for own in by_decision])
         return self._wordings.by_article(best, queries.graph.dates, missing=LEAST_COSINE)
+
+
+class Centroid(TextRanker):
+    """An article's score is its text's cosine with the centroid of the context articles' texts."""
+
+    needs_statutes = reads_citations = True
+    learns = reads_text = False
+
+    def fit(self, training: TextTraining) -> None:
+        self._wordings = training.statutes.wordings
+        vectors = Encoder.from_settings(training.settings, training.cache).passages(self._wordings.texts)
+        self._vectors = np.pad(vectors, [(0, 1), (0, 0)])  # the last row takes NO_TEXT
+
+    def score(self, queries: DecisionTexts) -> Scores:
+        contexts, wordings = queries.graph, self._wordings
+        cited = wordings.rows[wordings.periods(contexts.dates)[contexts.citing], contexts.cited]
+        sums = np.zeros((len(contexts), self._vectors.shape[1]), np.float32)
+        np.add.at(sums, contexts.citing, self._vectors[cited])
+        sums /= np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-9)
+        with one_blas_thread():
+            return wordings.by_article(sums @ self._vectors[:-1].T, contexts.dates, missing=LEAST_COSINE)
 
 
 def passages(text: str, most: int) -> list[str]:

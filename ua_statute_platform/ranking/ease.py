@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import Field, validate_call
 from scipy.linalg.lapack import dpotrf, dpotri
 
 from ..cores import one_blas_thread
@@ -26,8 +27,13 @@ class Ease(LinearRanker):
 
     penalty: float
 
+    @validate_call
+    def __init__(self, lambda_: Annotated[float, Field(ge=1e-3, le=1e12)] | None = None) -> None:
+        """Without a λ, it is chosen inside the training data."""
+        self._given = lambda_
+
     def weigh(self, training: Training) -> NDArray[np.float64]:
-        self.penalty = choose_penalty(training)
+        self.penalty = self._given or choose_penalty(training)
         return ease_weights(training.counts, self.penalty)
 
 

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Sequence
 from itertools import groupby, islice
+from typing import Annotated
 
 import numba
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pydantic import Field, validate_call
 from scipy import sparse
 
 from ..codes.catalogue import article_order
@@ -35,10 +37,17 @@ class PaperBm25(TextRanker):
     """As published: the decision's first 500 tokens, each once, in lower case and not stemmed."""
 
     needs_statutes = published = True
+    learns = False
+
+    @validate_call
+    def __init__(
+        self, k1: Annotated[float, Field(ge=0, le=100)] = K1, b: Annotated[float, Field(ge=0, le=1)] = B
+    ) -> None:
+        self._k1, self._b = k1, b
 
     def fit(self, training: TextTraining) -> None:
         self._wordings = training.statutes.wordings
-        self._index = Bm25.index(self._wordings.texts, PAPER_ANALYSER, k1=K1, b=B)
+        self._index = Bm25.index(self._wordings.texts, PAPER_ANALYSER, k1=self._k1, b=self._b)
 
     def score(self, queries: DecisionTexts) -> Scores:
         heads = (islice(PAPER_TOKEN.finditer(text), PAPER_QUERY_TOKENS) for text in queries.texts)
@@ -50,6 +59,7 @@ class PhraseBm25(TextRanker):
     """A `PhraseIndex` of all the articles in force, so that a score does not depend on the snapshot's filters."""
 
     needs_statutes = shared = True
+    learns = False
 
     def fit(self, training: TextTraining) -> None:
         in_force = training.statutes.with_all_in_force()

@@ -2,9 +2,10 @@
 
 from pydantic import Field, field_validator
 
-from ..store.settings import SettingsGroup, Several
+from ..store.settings import SettingsGroup
 from ..text.settings import EmbeddingSettings
-from .catalogue import TEXT_RANKERS
+from .catalogue import TEXT_RANKERS, is_users
+from .names import RankerNames, base_name
 
 
 class GraphRankerSettings(SettingsGroup):
@@ -18,9 +19,8 @@ class SimilarSettings(SettingsGroup):
 
 
 class TextRankerSettings(SimilarSettings, EmbeddingSettings):
-    text_rankers: Several[str] = Field(tuple(TEXT_RANKERS), min_length=1)
-    """The rankers of `text_metrics`. Only `dense` needs the embedding model."""
-
+    text_rankers: RankerNames = Field(("bm25", "bm25_paper", "similar_decisions", "fusion", "dense"), min_length=1)
+    """The rankers of `text_metrics`: built in, or your own. Only `dense` and `centroid` need the embedding model."""
     text_sample: int = Field(10_000, ge=1, le=50_000)
     """The text rankers score this many decisions a year, picked by a hash of their ids. Memory grows with it."""
 
@@ -33,6 +33,6 @@ class TextRankerSettings(SimilarSettings, EmbeddingSettings):
     @field_validator("text_rankers")
     @classmethod
     def _in_the_catalogue(cls, rankers: tuple[str, ...]) -> tuple[str, ...]:
-        if not TEXT_RANKERS.keys() >= set(rankers):
-            raise ValueError(f"choose from {', '.join(TEXT_RANKERS)}")
+        if not all(base_name(name) in TEXT_RANKERS or is_users(name) for name in rankers):
+            raise ValueError(f"choose from {', '.join(TEXT_RANKERS)}, or give package.module:Class")
         return rankers

@@ -1,100 +1,83 @@
-"""`similar_decisions`: the citations of the decisions whose words are most like a text's, by TF-IDF cosine."""
+"""`similar_decisions`: what the training decisions say about a text, by three readings of their likeness to it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import pairwise
-from typing import Self
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import Field, validate_call
 from scipy import sparse
+from scipy.linalg.lapack import spotrf, spotrs
 
+from ..cores import one_blas_thread
+from ..graph.graph import Graph
+from ..graph.snapshot import training_sample
 from ..text.bm25 import weighted_sums
-from ..text.ukrainian import read_lemmas
+from .similarity import NEIGHBOURS, SimilarityIndex, votes
 from .text_ranker import DecisionTexts, Scores, TextRanker, TextTraining
 
-BUCKETS = 1 << 22
-TERMS_PER_DECISION = 128
-RAREST_SHARE = 0.001
-"""A word of fewer decisions than this share, or of only one, is left out: it is mostly a name or a slip."""
-NEIGHBOURS = 30
-SHARPNESS = 3
 COSINES_PER_BATCH = 8_000_000
-POPULARITY_WEIGHT = 1e-6
-"""Enough to order the articles that no similar decision cites, and no more."""
+RIDGE_DECISIONS = 4000
+"""The regression costs the cube of its decisions."""
+HALF_LIFE, OLDEST_WEIGHT = 0.2, 0.1
+"""When later decisions are scored, a known one loses half its weight over this share of them, down to the floor."""
+VOTE_FLOOR = 0.003
+LOG_VOTE_WEIGHT, VOTE_WEIGHT, CENTROID_WEIGHT, RIDGE_WEIGHT = 0.3, 2.0, 1.3, 1.0
+"""Chosen on the first four fifths of the Korean graph."""
+POPULARITY_WEIGHT = 1e-3
+"""Enough to order the articles where no decision is alike, and no more."""
+
+Floats = NDArray[np.float32]
 
 
 class SimilarDecisions(TextRanker):
-    """The weighted share of the most similar training decisions, of other cases, that cite each article."""
+    shared = True
 
-    learns = shared = True
+    @validate_call
+    def __init__(self, neighbours: Annotated[int, Field(ge=1)] = NEIGHBOURS) -> None:
+        self._neighbours = neighbours
 
     def fit(self, training: TextTraining) -> None:
-        self._known, self._index = training.examples.graph, SimilarityIndex.fit(training.examples.lemma_counts)
-        self._cited = self._known.matrix()
+        examples = training.examples
+        self._model = TextModel(examples.graph, examples.term_counts, training.looks_ahead, self._neighbours)
 
     def score(self, queries: DecisionTexts) -> Scores:
-        known, counts = self._known, queries.lemma_counts
-        scores = np.zeros((len(queries), len(known.articles)), np.float32)
-        if not len(known):
-            return scores
-        step, popularity = max(COSINES_PER_BATCH // len(known), 1), POPULARITY_WEIGHT * known.degrees / len(known)
-        for rows in (slice(start, start + step) for start in range(0, len(queries), step)):
-            cosines = weighted_sums(self._index.queries(counts[rows]), self._index.vectors)
-            cosines[queries.graph.cases[rows, None] == known.cases] = 0
-            scores[rows] = (votes(cosines) @ self._cited).toarray() + popularity
+        return self._model.scores(queries.term_counts)
+
+
+class TextModel:
+    """Scores that behave like logarithms of chances: the nearest decisions' votes, the text's cosine with the centroid
+    of each article's decisions, and ridge regression from terms to citations."""
+
+    def __init__(self, known: Graph, counts: sparse.csr_array, looks_ahead: bool, neighbours: int = NEIGHBOURS) -> None:
+        self._index, self._cited, self._neighbours = SimilarityIndex.fit(counts), known.matrix(np.float32), neighbours
+        recency = 0.5 ** (known.ages / HALF_LIFE) + OLDEST_WEIGHT if looks_ahead else np.ones(len(known))
+        self._recency = recency.astype(np.float32)
+        self._popularity = POPULARITY_WEIGHT * known.degrees / max(len(known), 1)
+        vectors = self._index.vectors.tocsr()
+        weighted = (self._cited * self._recency[:, None]).tocsr()
+        lengths = np.sqrt((weighted.T @ vectors).power(2).sum(axis=1))
+        self._to_centroids = (weighted / np.maximum(lengths, np.float32(1e-9))).tocsc()
+        self._regressed = np.flatnonzero(training_sample(known, RIDGE_DECISIONS, looks_ahead))
+        kernel = weighted_sums(vectors[self._regressed], vectors[self._regressed].tocsc())
+        kernel.flat[:: len(kernel) + 1] += 1 / self._recency[self._regressed]
+        with one_blas_thread():
+            self._factor = spotrf(kernel.T, overwrite_a=True)[0] if len(known) else kernel
+
+    def scores(self, counts: sparse.csr_array) -> Floats:
+        known, articles = self._cited.shape
+        scores = np.zeros((counts.shape[0], articles), np.float32)
+        step = max(COSINES_PER_BATCH // max(known, 1), 1)
+        for start in range(0, len(scores) if known else 0, step):
+            scores[start : start + step] = self._batch(self._index.queries(counts[start : start + step]))
         return scores
 
-
-def count_lemmas(texts: Sequence[str]) -> sparse.csr_array:
-    """How often each text holds each lemma, as a matrix of texts by hash buckets."""
-    read = read_lemmas(texts)
-    places = read.texts, (read.hashes % BUCKETS).astype(np.int32)
-    return sparse.csr_array((np.ones(len(read.texts), np.float32), places), shape=(read.size, BUCKETS))
-
-
-@dataclass(frozen=True, eq=False)
-class SimilarityIndex:
-    """The TF-IDF vectors of some decisions, each cut to its heaviest terms."""
-
-    buckets: NDArray[np.int32]
-    """The terms, in rising order."""
-    idf: NDArray[np.float32]
-    vectors: sparse.csc_array
-    """Decisions by terms, a unit vector each."""
-
-    @classmethod
-    def fit(cls, counts: sparse.csr_array) -> Self:
-        buckets, holders = np.unique(counts.indices, return_counts=True)
-        common = holders >= max(RAREST_SHARE * counts.shape[0], 2)
-        buckets, idf = buckets[common].astype(np.int32), np.log((counts.shape[0] + 1) / holders[common], dtype="f4")
-        vectors = _weighted(counts, buckets, idf)
-        for start, end in pairwise(vectors.indptr.tolist()):
-            weights = vectors.data[start:end]
-            weights[np.argsort(weights, kind="stable")[:-TERMS_PER_DECISION]] = 0
-            weights /= np.sqrt(weights @ weights)
-        vectors.eliminate_zeros()
-        return cls(buckets, idf, vectors.tocsc())
-
-    def queries(self, counts: sparse.csr_array) -> sparse.csr_array:
-        """The texts' TF-IDF vectors. Their products with `vectors` are the cosines, up to a factor for each text."""
-        return _weighted(counts, self.buckets, self.idf)
-
-
-def votes(cosines: NDArray[np.float32]) -> sparse.csr_array:
-    """Each text's nearest decisions, weighted by the cube of the cosine. A row sums to 1, or to 0 if none is alike."""
-    texts, decisions = cosines.shape
-    kept = min(NEIGHBOURS, decisions)
-    nearest = np.argpartition(-cosines, kept - 1, axis=1)[:, :kept]
-    weights = np.take_along_axis(cosines, nearest, axis=1).astype(np.float64) ** SHARPNESS
-    weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
-    return sparse.csr_array((weights.ravel(), nearest.ravel(), np.arange(texts + 1) * kept), shape=cosines.shape)
-
-
-def _weighted(counts: sparse.csr_array, buckets: NDArray[np.int32], idf: NDArray[np.float32]) -> sparse.csr_array:
-    """(1 + ln tf) · idf of the known terms."""
-    known = np.isin(counts.indices, buckets)
-    terms = np.searchsorted(buckets, counts.indices[known]).astype(np.int32)
-    bounds = np.searchsorted(np.flatnonzero(known), counts.indptr).astype(np.int32)
-    weights = (1 + np.log(counts.data[known])) * idf[terms]
-    return sparse.csr_array((weights, terms, bounds), shape=(counts.shape[0], len(buckets)))
+    def _batch(self, queries: sparse.csr_array) -> Floats:
+        cosines = weighted_sums(queries, self._index.vectors)
+        voted = (votes(cosines, self._neighbours, self._recency) @ self._cited).toarray().astype(np.float32)
+        centroids = cosines @ self._to_centroids
+        centroids /= np.maximum(centroids.max(axis=1, keepdims=True), np.float32(1e-9))
+        with one_blas_thread():
+            duals = spotrs(self._factor, cosines[:, self._regressed].T)[0].T
+        regressed = duals @ self._cited[self._regressed]
+        scores = LOG_VOTE_WEIGHT * np.log(voted + VOTE_FLOOR) + VOTE_WEIGHT * voted + CENTROID_WEIGHT * centroids
+        return np.asarray(scores + RIDGE_WEIGHT * np.arcsinh(30 * regressed) + self._popularity, np.float32)

@@ -13,6 +13,7 @@ from scipy import sparse
 from ..graph.graph import Graph
 from .ranker import Ranker, Training
 from .settings import TextRankerSettings
+from .similarity import count_hashed_terms
 from .wordings import Statutes
 
 Scores = NDArray[np.floating]
@@ -28,7 +29,7 @@ class DecisionTexts:
     rows: Rows
     """Each decision's place among all that were read. Queries of one decision share it."""
     _read_texts: Callable[[Rows], list[str]]
-    _lemma_counts: sparse.csr_array | None = None
+    _term_counts: sparse.csr_array | None = None
 
     @classmethod
     def of(cls, graph: Graph, texts: Sequence[str]) -> Self:
@@ -42,10 +43,9 @@ class DecisionTexts:
         return self._read_texts(self.rows)
 
     @property
-    def lemma_counts(self) -> sparse.csr_array:
-        """Decisions by hashed lemmas. They are counted only if a ranker that `learns` is evaluated."""
-        assert self._lemma_counts is not None
-        return self._lemma_counts[self.rows]
+    def term_counts(self) -> sparse.csr_array:
+        """Decisions by hashed terms, which hold no digit."""
+        return count_hashed_terms(self.texts) if self._term_counts is None else self._term_counts[self.rows]
 
     def take(self, which: NDArray[np.bool_] | Rows) -> Self:
         """The decisions that a mask or an array of positions picks."""
@@ -60,12 +60,14 @@ class DecisionTexts:
 
 
 class TextRanker(ABC):
-    """Scores articles from a decision's text. It is made with no arguments, fitted once, then asked batch by batch."""
+    """Scores articles from a decision's text. It is made anew, fitted once, then asked batch by batch."""
 
     needs_statutes: ClassVar[bool] = False
     """It is left out where no article has a text, and its results are broken down by the texts' coverage."""
-    learns: ClassVar[bool] = False
+    learns: ClassVar[bool] = True
     """It learns from decisions, so it is fitted once per fold. Otherwise its training holds none."""
+    reads_text: ClassVar[bool] = True
+    """Otherwise decisions without a text are scored too, and every text is empty."""
     reads_citations: ClassVar[bool] = False
     """It gets one query per hidden citation, which shows the other citations. Otherwise queries show none."""
     published: ClassVar[bool] = False
@@ -87,19 +89,30 @@ class TextRanker(ABC):
 
 @dataclass(frozen=True, eq=False)
 class TextTraining:
-    """All that a text ranker may learn from. No decision in it shares a case with a scored one."""
+    """All that a text ranker may learn from. Under `strict`, no decision in it shares a case with a scored one."""
 
     statutes: Statutes
     examples: DecisionTexts
     """Up to `similar_sample` training decisions, with their citations."""
-    validation: DecisionTexts
-    """Training decisions that were sampled as the scored ones were, for tuning. They may be among the examples."""
     citations: Callable[[], Training]
     """Builds what a graph ranker would get: all the training decisions, with a text or not."""
     settings: TextRankerSettings
     cache: Path | None = None
+    looks_ahead: bool = False
+    """What will be scored comes after these decisions."""
     fold: int | None = None
     _shared: dict[tuple[type, int | None], TextRanker] = field(default_factory=dict)
+
+    def without_cases(self, cases: NDArray[np.uint64]) -> Self:
+        """The training data less the decisions of these cases, on which a ranker can then be tuned."""
+
+        def citations() -> Training:
+            whole = self.citations()
+            assert whole.decisions is not None
+            return whole.without(np.isin(whole.decisions.cases, cases))
+
+        examples = self.examples.take(~np.isin(self.examples.graph.cases, cases))
+        return replace(self, examples=examples, citations=citations, _shared={})
 
     def fitted(self, kind: type[TextRanker]) -> TextRanker:
         """A ranker of that class, fitted on this training."""
@@ -122,7 +135,8 @@ class _RememberingScores(TextRanker):
 
     def score(self, queries: DecisionTexts) -> Scores:
         rows = queries.rows.tolist()
-        new = queries.take(np.array([row not in self._scores for row in rows], bool))
-        if len(new):
-            self._scores.update(zip(new.rows.tolist(), self._ranker.score(new.without_citations()), strict=True))
+        unseen = {row: place for place, row in enumerate(rows) if row not in self._scores}
+        if unseen:
+            new = queries.take(np.array(list(unseen.values()))).without_citations()
+            self._scores.update(zip(unseen, self._ranker.score(new), strict=True))
         return np.array([self._scores[row] for row in rows])

@@ -64,7 +64,7 @@ def _location(error: BaseException, name: str, kind: type | None) -> str:
     """The innermost line of the user's code; the class's first line if none was running, as for a wrong result."""
     if isinstance(error, SyntaxError) and error.filename and Path(error.filename).is_file():
         return f" at {error.filename}, line {error.lineno}"
-    package = name.partition(":")[0].partition(".")[0]
+    package = (kind.__module__ if kind and ":" not in name else name.partition(":")[0]).partition(".")[0]
     for frame, line in reversed(list(walk_tb(error.__traceback__))):
         if _is_users(frame, package):
             return f" at {frame.f_code.co_filename}, line {line}, in {frame.f_code.co_name}"

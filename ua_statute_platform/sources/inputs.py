@@ -20,6 +20,7 @@ from .dictionaries import Dictionary, is_dictionary, read_dictionary
 from .documents import document_text
 from .edges import clean_edges
 from .files import InputFile, files_under, unpack
+from .releases import enclosing_release
 from .settings import InputSettings, ReadingSettings
 from .statutes import clean_statutes
 from .table_kinds import TableKind, dropped_texts, missing_columns, table_kind
@@ -120,7 +121,16 @@ def _sources(inputs: Inputs, limits: ReadingSettings, advance: Callable[[float],
             yield _InMemory(f"table {number}", given)
             continue
         try:
+            checked = None
             for path in files_under(Path(given)):
+                # Once a folder, since one may hold a million documents.
+                if path.parent != checked or path.suffix.lower() == ".zip":
+                    checked = path.parent
+                    if release := enclosing_release(path):
+                        raise InputError(
+                            f"{release} is a benchmark release, which holds filtered snapshots and no decisions: "
+                            "`ua-statute evaluate` takes it, given alone"
+                        )
                 try:
                     yield from unpack(path, path == Path(given), limits, advance)
                 except (InputError, OSError) as error:

@@ -78,8 +78,12 @@ def read_edges(inputs: Inputs, settings: ReadingSettings | None = None, on_rejec
     return edges
 
 
+def read_statutes(inputs: Inputs, settings: ReadingSettings, on_rejected: OnRejected = None) -> pa.Table:
+    return pa.concat_tables(chunk.rows for chunk in _chunks(inputs, Statutes, settings, on_rejected))
+
+
 def _chunks(
-    inputs: Inputs, kind: type[Decisions | Edges], limits: ReadingSettings, on_rejected: OnRejected
+    inputs: Inputs, kind: type[Decisions | Edges | Statutes], limits: ReadingSettings, on_rejected: OnRejected
 ) -> Iterator[Chunk]:
     passed_over: str | None = f"there is no file with {_HELD[kind]}"
     told: set[str] = set()

@@ -40,6 +40,8 @@ class Build:
     """For those that change no result, such as limits and addresses. The others come as the function's `settings`."""
     code: str
     """The version of the code, for naming the parts that a later build may reuse."""
+    basis: str
+    """A digest of the asset's own code and of all that it reads, but for its own settings and models."""
     left_out: Sequence[Partition] = ()
     """Upstream partitions that `store` hides, since they are out of date."""
 
@@ -111,7 +113,7 @@ def _prepare(freshness: Freshness, partition: Partition, sql: duckdb.DuckDBPyCon
     draft = Draft(store, freshness.pipeline[partition.asset], partition.key, reuses=not force)
     inputs = replace(store, visible=frozenset(freshness.inputs(partition)))
     code, left_out = freshness.code(partition.asset), freshness.left_out(partition)
-    return Build(inputs, partition.key, sql, draft, freshness.settings, code, left_out)
+    return Build(inputs, partition.key, sql, draft, freshness.settings, code, freshness.basis(partition), left_out)
 
 
 def _what_it_reads(freshness: Freshness, partition: Partition, inputs: Sequence[Partition] | None = None) -> object:

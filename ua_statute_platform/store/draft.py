@@ -51,6 +51,9 @@ class Draft:
         file = self._store.folder(table, self._key) / f"{part}.parquet"
         return file if (stamp := self._stamp(file)) and stamp.matches(file) else None
 
+    def published_summary(self) -> Summary:
+        return self._earlier.summary if self._earlier else {}
+
     def published_parts(self, table: Table) -> list[str]:
         return [file.stem for file in self._store.files(table, self._key)]
 

@@ -70,6 +70,11 @@ class Freshness:
         unread = (each for each in self._upstream(partition) if each not in self.inputs(partition))
         return [each for each in unread if self.has_data(each) and self.exists(each)]
 
+    def basis(self, partition: Partition) -> str:
+        """What the partition's fingerprint rests on, less the asset's own settings and models."""
+        recipe, inputs = self.pipeline[partition.asset], sorted(map(self.fingerprint, self.inputs(partition)))
+        return fingerprint(partition, recipe.code_version, _schemas(recipe), self.source(partition), inputs)
+
     def obstacle(self, partition: Partition) -> str | None:
         """Why the partition cannot be built now: the first of its inputs that is out of date."""
         stale = (each for each in self.inputs(partition) if not self._is_ready(each))
@@ -160,11 +165,8 @@ class Freshness:
 
     def _code(self, asset: str) -> str:
         recipe = self.pipeline[asset]
-        schemas = [
-            (table.name, [(each.name, each.type, each.nullable) for each in table.columns]) for table in recipe.tables
-        ]
         models = recipe.models(self.settings) if recipe.models else None
-        return fingerprint(recipe.code_version, schemas, models, sorted(map(self.code, recipe.deps)))
+        return fingerprint(recipe.code_version, _schemas(recipe), models, sorted(map(self.code, recipe.deps)))
 
     def _fingerprint(self, partition: Partition) -> str:
         asset = partition.asset
@@ -195,3 +197,7 @@ class Freshness:
         return spell_settings(
             {name: value for name, value in receipt.settings.items() if wanted.get(name, value) != value}
         )
+
+
+def _schemas(recipe: Recipe) -> object:
+    return [(table.name, [(each.name, each.type, each.nullable) for each in table.columns]) for table in recipe.tables]

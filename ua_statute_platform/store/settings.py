@@ -9,9 +9,20 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 Item = TypeVar("Item")
 
 
+def split_list(text: str) -> list[str]:
+    """The items between commas. A comma in brackets, as in `ease,my:Svd(k=8,seed=1)`, parts nothing."""
+    items: list[str] = []
+    for piece in text.split(","):
+        if items and items[-1].count("(") > items[-1].count(")"):
+            items[-1] += f",{piece}"
+        else:
+            items.append(piece)
+    return [item.strip() for item in items if item.strip()]
+
+
 def _split_commas(value: Any) -> Any:
     if isinstance(value, str):
-        return [item.strip() for item in value.split(",") if item.strip()]
+        return split_list(value)
     return value if isinstance(value, list | tuple) else [value]
 
 

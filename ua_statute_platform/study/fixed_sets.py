@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
 
 from ..evaluation.breakdowns import frequency_bins, standard_breakdowns
-from ..evaluation.metrics import metric_table, prediction_units
+from ..evaluation.metrics import metric_tables
 from ..evaluation.protocols import PAPER_FIXED, STRICT, Protocol
 from ..evaluation.running import run_protocol, why_not_evaluated
 from ..graph.articles import Article
@@ -41,18 +42,27 @@ class FixedResults:
 
 
 def evaluate_fixed_sets(
-    years: Sequence[Year], settings: FixedSetSettings, lineage: Lineage = NO_LINEAGE
+    years: Sequence[Year], settings: FixedSetSettings, lineage: Lineage = NO_LINEAGE, known: pa.Table | None = None
 ) -> FixedResults:
-    results = FixedResults()
+    """`known` rows are taken as they are. With any, only `paper-fixed` is evaluated."""
+    results = FixedResults([known] if known else [])
     sets = list(_fixed_sets(years, settings, lineage, results))
     with progress("Scoring fixed article sets", len(evaluable_years(years))) as advance:
         for year in evaluable_years(years):
             graph = year.graph()
             for fixed in sets:
                 if year in fixed.years:
-                    _evaluate(fixed, year, graph, settings.rankers, results)
+                    others = () if known else settings.study_rankers
+                    _evaluate(
+                        fixed,
+                        year,
+                        graph,
+                        settings.rankers if fixed.protocol is PAPER_FIXED else others,
+                        settings.seeds,
+                        results,
+                    )
             advance(1)
-    scored = {table["protocol"][0].as_py() for table in results.metrics}
+    scored = {name for table in results.metrics for name in table["protocol"].unique().to_pylist()}
     for fixed in sets:
         if fixed.name not in scored:
             results.notes[fixed.name] = f"a set of {len(fixed.articles)} articles leaves too few decisions or rivals"
@@ -93,7 +103,9 @@ def _frequent_in_all(years: Sequence[Year], protocol: Protocol, lineage: Lineage
     )
 
 
-def _evaluate(fixed: FixedSet, year: Year, graph: Graph, rankers: Sequence[str], results: FixedResults) -> None:
+def _evaluate(
+    fixed: FixedSet, year: Year, graph: Graph, rankers: Sequence[str], seeds: int, results: FixedResults
+) -> None:
     """Score one year on one set: every ranker on every decision under `paper-fixed`, else the study's sample."""
     headline = fixed.protocol is PAPER_FIXED
     settings = year.settings if headline else year.sampled
@@ -110,12 +122,7 @@ def _evaluate(fixed: FixedSet, year: Year, graph: Graph, rankers: Sequence[str],
     )
     if why_not_evaluated(snapshot, fixed.protocol, settings):
         return
-    by_ranker = run_protocol(snapshot, fixed.protocol, rankers if headline else settings.study_rankers, settings)
+    by_ranker = run_protocol(snapshot, fixed.protocol, rankers, settings, seeds=seeds)
     bins = frequency_bins(snapshot, fixed.protocol, settings, year.sampling_rate)
-    groups = {
-        scored: (prediction_units(scored), standard_breakdowns(scored, bins))
-        for scored in {result.scored for result in by_ranker.values()}
-    }
-    for ranker, result in by_ranker.items():
-        table = metric_table(fixed.name, ranker, result.ranks, *groups[result.scored])
-        results.metrics.append(table.append_column("year", pa.repeat(year.year, len(table))))
+    for table in metric_tables(fixed.name, by_ranker, partial(standard_breakdowns, bins=bins)):
+        results.metrics.append(table.add_column(0, "year", pa.repeat(year.year, len(table))))

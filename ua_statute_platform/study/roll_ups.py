@@ -3,13 +3,17 @@
 from functools import partial
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from ..evaluation.kept_results import KeptResults
+from ..evaluation.protocols import PAPER_FIXED
 from ..evaluation.tables import EVALUATION_METRICS, TEXT_METRICS
 from ..extraction.tables import CITATIONS
 from ..graph.storage import read_graph
 from ..graph.tables import SNAPSHOT
 from ..intake.sampling import sampling_rate
 from ..lineage.identity import Lineage, stored_links
+from ..ranking.catalogue import ranker_sources
 from ..store.building import Build
 from ..store.receipts import Summary
 from ..store.settings import running_year
@@ -41,16 +45,25 @@ TOO_FEW_CASES: Summary = {"note": "no year has enough cases to be split into fol
 def write_fixed_metrics(build: Build, settings: FixedSetSettings) -> Summary:
     if len(evaluable_years(years := _stored_years(build.store, settings))) < 2:
         return TOO_FEW_YEARS
-    results = evaluate_fixed_sets(years, settings, _lineage(build.store, years))
+    sources = ranker_sources(settings.study_rankers)
+    kept = KeptResults(build, [tables.FIXED_METRICS], settings, "rankers", lambda ranker: sources)
+    of_paper = pc.field("protocol") == PAPER_FIXED.name
+    known = kept.published(tables.FIXED_METRICS).filter(
+        ~of_paper | pc.field("ranker").isin(pa.array(kept.kept, pa.string()))
+    )
+    missing = settings.model_copy(update={"rankers": kept.missing})
+    results = evaluate_fixed_sets(years, missing, _lineage(build.store, years), known)
     build.write(tables.FIXED_COVERAGE, pa.Table.from_pylist(results.coverage, tables.FIXED_COVERAGE.schema))
     if not results.metrics:
         return {"note": next(iter(results.notes.values()))}
-    build.write(tables.FIXED_METRICS, results.metrics)
+    rows = pa.concat_tables(table.cast(tables.FIXED_METRICS.schema) for table in results.metrics)
+    build.write(tables.FIXED_METRICS, rows.sort_by([(name, "ascending") for name in ("year", "protocol", "ranker")]))
     least = {row["protocol"]: row["coverage"] for row in sorted(results.coverage, key=lambda row: -row["coverage"])}
     return {
         "fixed_years": results.years,
         **{f"{protocol}/least_coverage": coverage for protocol, coverage in sorted(least.items())},
         **{f"{protocol}/note": note for protocol, note in results.notes.items()},
+        **kept.versions(kept.order),
     }
 
 

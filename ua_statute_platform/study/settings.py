@@ -5,12 +5,13 @@ from typing import Annotated
 from pydantic import Field, field_validator
 
 from ..evaluation.settings import EvaluationSettings, FixedYearSettings, ScoringSettings
-from ..ranking.catalogue import GRAPH_RANKERS
+from ..ranking.catalogue import TEXT_RANKERS, catalogue_entry
+from ..ranking.names import RankerNames, base_name
 from ..store.settings import SettingsGroup, Several
 
 
 class StudySettings(ScoringSettings):
-    study_rankers: Several[str] = Field(("adamic_adar_candidate",), min_length=1)
+    study_rankers: RankerNames = Field(("adamic_adar_candidate",), min_length=1)
     """The rankers of the controls, the strict fixed sets and the staleness matrix. They must fit from counts alone."""
 
     study_sample: int = Field(20_000, ge=1)
@@ -20,9 +21,9 @@ class StudySettings(ScoringSettings):
     @classmethod
     def _fit_from_counts(cls, rankers: tuple[str, ...]) -> tuple[str, ...]:
         for name in rankers:
-            if name in GRAPH_RANKERS and GRAPH_RANKERS[name].needs_decisions:
-                raise ValueError(f"{name} learns from decisions, and across years there are only counts; use ease")
-        return tuple(dict.fromkeys(rankers))
+            if catalogue_entry(name).needs_decisions or base_name(name) in TEXT_RANKERS:
+                raise ValueError(f"{name} needs decisions, and across years there are only counts; use ease")
+        return rankers
 
 
 class FixedSetSettings(StudySettings, EvaluationSettings, FixedYearSettings):

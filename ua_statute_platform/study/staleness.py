@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from ..errors import InputError
 from ..evaluation.intervals import interval, resample_sums
 from ..evaluation.metrics import prediction_units
 from ..evaluation.protocols import STRICT
@@ -23,7 +24,7 @@ from ..graph.graph import FOLDS, Graph
 from ..graph.snapshot import take_snapshot
 from ..lineage.identity import NO_LINEAGE, Lineage
 from ..progress import progress
-from ..ranking.catalogue import ranker_class
+from ..ranking.choosing import choose_ranker
 from ..ranking.ranker import Training
 from ..ranking.ranks import Ranks
 from .settings import StalenessSettings
@@ -50,7 +51,16 @@ class _Sample:
         counts = counts.view()
         counts.flags.writeable = False
         for name in self._rankers:
-            ranks = fit_and_rank(name, ranker_class(name), Training(self.decisions.articles, counts), self.decisions)
+            training = Training(self.decisions.articles, counts)
+            try:
+                ranks = fit_and_rank(choose_ranker(name), training, self.decisions)
+            except InputError as error:
+                if "decisions" not in vars(training):
+                    raise
+                raise InputError(
+                    f"ranker {name} reads training.decisions, and across years there are only summed counts: "
+                    "keep it in the setting rankers and out of study_rankers, or fit it from training.counts"
+                ) from error
             yield self.row(name, ranks, counts.diagonal()[self.decisions.cited] > 0)
 
     def row(self, ranker: str, ranks: Ranks, seen: NDArray[np.bool_]) -> Row:

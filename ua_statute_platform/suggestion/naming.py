@@ -87,4 +87,4 @@ def title_of(store: Store, article: Article, day: date) -> str | None:
 @lru_cache(maxsize=2)
 def _article_texts(store: Store, fingerprint: str) -> ArticleTexts:
     store.require_whole(STATUTE_ARTICLES)
-    return ArticleTexts(store)
+    return ArticleTexts.stored(store)

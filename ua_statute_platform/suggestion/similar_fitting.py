@@ -10,7 +10,7 @@ from ..evaluation.queries import has_text, read_queries
 from ..graph.articles import Article
 from ..graph.snapshot import sample_mask
 from ..graph.storage import read_graph
-from ..ranking.similar_decisions import SimilarityIndex, count_lemmas
+from ..ranking.similarity import SimilarityIndex, count_hashed_terms
 from ..store.store import Store
 from .settings import SimilarModelSettings
 from .similar_store import model_rows
@@ -30,6 +30,6 @@ def fit_similar(store: Store, years: Iterable[int], settings: SimilarModelSettin
         ids += graph.ids.cast(pa.string()).to_pylist()
         articles = [graph.articles[place] for place in graph.cited.tolist()]
         cited += [articles[start:end] for start, end in pairwise(graph.starts.tolist())]
-        counts += map(count_lemmas, read_queries(store, year, graph))
+        counts += map(count_hashed_terms, read_queries(store, year, graph))
     index = SimilarityIndex.fit(sparse.vstack(counts, format="csr")) if ids else None
     return model_rows(index, ids, cited) if index and len(index.buckets) else None

@@ -11,7 +11,7 @@ import pyarrow as pa
 from scipy import sparse
 
 from ..graph.articles import Article
-from ..ranking.similar_decisions import SimilarityIndex, count_lemmas, votes
+from ..ranking.similarity import SimilarityIndex, count_hashed_terms, votes
 from ..store.store import Store
 from .tables import SIMILAR_DECISIONS, SIMILAR_TERMS
 
@@ -34,7 +34,7 @@ class SimilarModel:
 
     def suggest(self, text: str) -> list[Suggestion]:
         """Best first; empty if no word of the text is known."""
-        query = self.index.queries(count_lemmas([text.encode(errors="replace").decode()]))
+        query = self.index.queries(count_hashed_terms([text.encode(errors="replace").decode()]))
         voting = votes((query @ self.index.vectors.T).toarray())  # for one text, quicker than importing a kernel
         voting.eliminate_zeros()
         order = np.lexsort((voting.indices, -voting.data))

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -43,11 +43,12 @@ def lemmas(text: str) -> list[str]:
     return [_lemmatiser.lemmatize(word, "uk").lower() for word in kept]
 
 
-def read_lemmas(texts: Sequence[str]) -> Lemmas:
-    """`lemmas` of each text, hashed. Each distinct stretch between blanks is analysed once."""
+def read_lemmas(texts: Sequence[str], hashed: Callable[[str], Sequence[int]] | None = None) -> Lemmas:
+    """`lemmas` of each text, hashed, or what `hashed` gives. Each distinct stretch between blanks is analysed once."""
     stretches = pc.ascii_split_whitespace(pa.array(texts, pa.large_string()))
     encoded = stretches.flatten().dictionary_encode()
-    analysed = pa.array(map(_hashes, encoded.dictionary.to_pylist()), pa.list_(pa.uint32())).take(encoded.indices)
+    distinct = pa.array(map(hashed or _hashes, encoded.dictionary.to_pylist()), pa.list_(pa.uint32()))
+    analysed = distinct.take(encoded.indices)
     owners = stretches.value_parent_indices().take(analysed.value_parent_indices())
     return Lemmas(analysed.flatten().to_numpy(), owners.to_numpy().astype(np.int32), len(texts))
 

@@ -60,8 +60,12 @@ def shortlist(
     positions: ArticlePositions,
     contexts: Graph,
     barred: NDArray[np.bool_] | None = None,
+    by_text: Floats | None = None,
 ) -> Shortlist:
-    """Pick each context's candidates, none of them `barred`, and compute their features. No context may be empty."""
+    """Pick each context's candidates, none of them `barred`, and compute their features. No context may be empty.
+
+    `by_text` is context × article: the scores of `similar_decisions`.
+    """
     matrix = contexts.matrix(np.float32)
     own = matrix.nonzero()
     eases = [matrix @ view.ease for view in statistics.views]
@@ -73,6 +77,8 @@ def shortlist(
     weighted = statistics.views[1]
     first = eases[0] + eases[1] + 0.1 * nearness + 0.3 * weighted.degrees / weighted.decisions
     first += votes[0] / (turnouts[0] + 1) + 2 * votes[1] / (turnouts[1] + 1)
+    if by_text is not None:
+        first += _text_chances(by_text, own)
     first[own] = -np.inf
     if barred is not None:
         first[:, barred] = -np.inf
@@ -86,6 +92,8 @@ def shortlist(
         columns += [_log(pairs.of_candidates(weighting), 0.003), _log(turnout)]
     columns += _position_features(pairs, positions, nearness, pairs.of_voters(eases[0]), statistics.views[0].degrees)
     columns += _age_features(pairs, statistics.traits)
+    if by_text is not None:
+        columns += _text_features(pairs, by_text, _text_chances(by_text, own), positions)
     features = np.stack(np.broadcast_arrays(*columns, pairs.candidates)[:-1], dtype=np.float32)
     return Shortlist(first, pairs.candidates, np.moveaxis(features, 0, -1))
 
@@ -138,6 +146,23 @@ def _age_features(pairs: _Pairs, traits: Floats) -> Iterator[Floats]:
     context_ages = traits[2, pairs.voter]
     yield from (_log(last, 0.005), _log(first, 0.02), usual, size)
     yield from (pairs.mean(context_ages), pairs.min(context_ages), np.abs(usual - pairs.mean(context_ages)))
+
+
+def _text_chances(by_text: Floats, own: tuple[NDArray[np.int32], ...]) -> Floats:
+    chances = np.exp(by_text - by_text.max(axis=1, keepdims=True))
+    chances[own] = 0
+    return np.asarray(chances / (chances.sum(axis=1, keepdims=True) + np.float32(1e-9)))
+
+
+def _text_features(pairs: _Pairs, by_text: Floats, chances: Floats, positions: ArticlePositions) -> Iterator[Floats]:
+    best = by_text.max(axis=1, keepdims=True)
+    scores, own = pairs.of_candidates(by_text), pairs.of_candidates(chances)
+    yield from (scores, scores - best, own, _log(own, 0.001), chances.max(axis=1, keepdims=True))
+    # A text that foretells the context's own articles can be trusted with the missing one.
+    foretold = pairs.of_voters(by_text)
+    yield from (pairs.mean(foretold), pairs.max(foretold) - best)
+    same_code = positions.codes[pairs.voter] == positions.codes[pairs.voted]
+    yield pairs.sum(same_code * foretold) / (pairs.sum(same_code) + 0.5)
 
 
 def _log(values: Floats, floor: float = 0.01) -> Floats:

@@ -13,7 +13,7 @@ PASSES = 2.5
 LEARNING_RATE = 6e-3
 WARM_UP_STEPS = 50
 WEIGHT_DECAY = 0.05
-FEATURE_DROPOUT = 0.15
+FEATURE_DROPOUT = 0.05
 FIRST_FEATURE_WEIGHT = 1.5
 """The network corrects the first feature and starts from no correction, so with little data it does little harm."""
 

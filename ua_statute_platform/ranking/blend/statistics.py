@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ...graph.articles import Article
 from ...graph.counts import weigh_cocitations
 from ...graph.graph import Graph
-from ...graph.snapshot import sample_mask
+from ...graph.snapshot import training_sample
 from ..ease import ease_weights
 from .neighbours import Neighbours
 
@@ -55,11 +55,7 @@ class CitationStatistics:
         else:
             weightings = [4 / sizes]
         views = [WeightedCounts.of(decisions, weights, penalty) for weights in (np.ones(len(decisions)), *weightings)]
-        if looks_ahead:
-            remembered = ~decisions.earliest(max(len(decisions) - MAX_NEIGHBOURS, 0))
-        else:
-            remembered = sample_mask(decisions, MAX_NEIGHBOURS)
-        neighbours = Neighbours.among(decisions.take(remembered))
+        neighbours = Neighbours.among(decisions.take(training_sample(decisions, MAX_NEIGHBOURS, looks_ahead)))
         return cls(views, neighbours, _traits(decisions, ages, sizes))
 
 

@@ -1,6 +1,6 @@
 """Training examples for the re-ranker: statistics from one part of the training data, hidden citations from another."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -27,18 +27,36 @@ class Examples(NamedTuple):
     """Prediction × place."""
 
 
+class TextPractice(NamedTuple):
+    """How the training decisions' texts are read."""
+
+    has_text: Callable[[Graph], NDArray[np.bool_]]
+    scores: Callable[[Graph, Graph], Floats]
+    """Learns from the first decisions, and scores the articles for each of the second."""
+
+
 def training_examples(
-    decisions: Graph, positions: ArticlePositions, penalty: float, looks_ahead: bool
+    decisions: Graph,
+    positions: ArticlePositions,
+    penalty: float,
+    looks_ahead: bool,
+    seed: int = 0,
+    texts: TextPractice | None = None,
 ) -> Examples | None:
     """Shortlists, each with its right candidate marked; None if the decisions are too few to split."""
     # An article that the training data never cites is in the vocabulary for the sake of other decisions.
     # As a candidate here it would always be wrong, which is no lesson about those.
     barred = decisions.degrees == 0
     parts = []
-    for known, hidden in _practice_splits(decisions, looks_ahead):
-        examples = partial(_examples, CitationStatistics.of(known, penalty, looks_ahead), positions, barred, hidden)
+    predictable = (
+        (decisions.sizes >= 2) & (decisions.sizes <= MAX_CITED) & (texts.has_text(decisions) if texts else True)
+    )
+    for known, hidden in _practice_splits(decisions, predictable, looks_ahead, np.random.default_rng(seed)):
+        by_text = texts.scores(known, hidden) if texts else None
+        statistics = CitationStatistics.of(known, penalty, looks_ahead)
+        examples = partial(_examples, statistics, positions, barred, hidden, by_text)
         parts += on_all_cores(examples, *zip(*hidden.leave_one_out().in_batches(CONTEXTS_PER_BATCH), strict=True))
-        del examples
+        del examples, statistics
     parts = [part for part in parts if len(part.hidden)]
     return Examples(*map(np.concatenate, zip(*parts, strict=True))) if parts else None
 
@@ -48,20 +66,23 @@ def _examples(
     positions: ArticlePositions,
     barred: NDArray[np.bool_],
     hidden: Graph,
+    by_text: Floats | None,
     contexts: Graph,
     rows: NDArray[np.int64],
 ) -> Examples:
-    listed = shortlist(statistics, positions, contexts, barred)
+    listed = shortlist(
+        statistics, positions, contexts, barred, None if by_text is None else by_text[hidden.citing[rows]]
+    )
     labels = listed.candidates == hidden.cited[rows, None]
     found = labels.any(axis=1)
     return Examples(np.ascontiguousarray(listed.features[found]), labels[found])
 
 
-def _practice_splits(decisions: Graph, looks_ahead: bool) -> Iterator[tuple[Graph, Graph]]:
+def _practice_splits(
+    decisions: Graph, predictable: NDArray[np.bool_], looks_ahead: bool, random: np.random.Generator
+) -> Iterator[tuple[Graph, Graph]]:
     """Pairs of the decisions to learn from and those to predict."""
-    random = np.random.default_rng(0)
     remaining = MAX_PREDICTIONS
-    predictable = (decisions.sizes >= 2) & (decisions.sizes <= MAX_CITED)
     for learnt, rest in _parts(decisions, looks_ahead):
         predicted = rest & predictable
         if remaining > 0 and learnt.any() and predicted.any():

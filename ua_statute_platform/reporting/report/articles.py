@@ -45,7 +45,7 @@ def article_rows(results: Results) -> Articles:
     drift = results.frame(EMBEDDING_DRIFT).query("drifted").set_index(_KEY)["drift"]
     table = totals.sort_values("predictions", ascending=False, kind="stable").head(MOST_ARTICLES)
     table = table.assign(mrr=table["reciprocal"] / table["predictions"]).join(ends).join(drift).reset_index()
-    texts = ArticleTexts(results.store)
+    texts = ArticleTexts.stored(results.store)
     table["title"] = [_title(texts, *row) for row in table[[*_KEY, "latest"]].itertuples(index=False)]
     table = table[[*_KEY, "title", "predictions", "mrr", *ends.columns, "drift"]].round(3)
     table = table.astype({"first": "Int32", "last": "Int32"}).astype(object)
