@@ -51,7 +51,7 @@ def evaluation_metrics(build: Build, settings: EvaluationSettings) -> Summary:
 
 
 @dg.asset(deps=[snapshot], group_name="graph", kinds={"numpy"})
-@publishes(SUGGESTION_MODEL)
+@publishes(SUGGESTION_MODEL, in_variants=False)
 def suggestion_model(build: Build, settings: SuggestSettings) -> Summary:
     """For each year, EASE fitted on it and the years before it. Only the years whose decisions changed are refitted."""
     years = suggestion.write_models(build, settings)

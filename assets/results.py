@@ -9,6 +9,7 @@ from ua_statute_platform.reporting.tables import MLFLOW_RUNS
 from ua_statute_platform.reporting.tracking_store import LOGGED, database_state
 from ua_statute_platform.store.building import Build
 from ua_statute_platform.store.receipts import Summary
+from ua_statute_platform.store.variants import variant_results
 from ua_statute_platform.study.settings import StudySettings
 
 from .graph import evaluation_metrics
@@ -25,12 +26,13 @@ from .text import embedding_drift, text_metrics
 @publishes(
     MLFLOW_RUNS,
     files=[f"{LOGGED}/mlflow_runs.txt"],
-    source=lambda store, settings, key: database_state(store.home),
+    source=lambda store, settings, key: [database_state(store.home), variant_results(store, settings, key)],
     shows_what_is_current=True,
 )
 def mlflow_runs(build: Build) -> Summary:
     """An MLflow run for each protocol, ranker and set of settings, with the year as the step."""
     runs = [*reporting.yearly_runs(build.store), *reporting.housing_runs(build.store)]
+    runs += (run for name, store in build.variants().items() for run in reporting.yearly_runs(store, name))
     rows = reporting.log_runs(build, "mlflow_runs", runs)
     return {"runs": build.write(MLFLOW_RUNS, pa.Table.from_pylist(rows, MLFLOW_RUNS.schema))}
 
@@ -42,6 +44,7 @@ def mlflow_runs(build: Build) -> Summary:
 )
 @publishes(
     files=["report/index.html", "report/figures", "report/data_docs", f"{LOGGED}/report.txt"],
+    source=variant_results,
     shows_what_is_current=True,
 )
 def report(build: Build, settings: StudySettings) -> Summary:

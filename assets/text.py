@@ -38,7 +38,7 @@ def text_metrics(build: Build, settings: TextEvaluationSettings) -> Summary:
 
 
 @dg.asset(deps=[snapshot], group_name="text", kinds={"scipy"})
-@publishes(SIMILAR_DECISIONS, SIMILAR_TERMS)
+@publishes(SIMILAR_DECISIONS, SIMILAR_TERMS, in_variants=False)
 def similar_decisions(build: Build, settings: SimilarModelSettings) -> Summary:
     """The latest decisions as hashed words with the articles that they cite, for a draft that cites nothing yet."""
     rows = suggestion.fit_similar(build.store, build.store.years(SNAPSHOT), settings)

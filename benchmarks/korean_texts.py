@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 import ua_statute_platform as ua
 from ua_statute_platform.cli.output import print_table
-from ua_statute_platform.evaluation.edge_list import read_as_snapshot
+from ua_statute_platform.evaluation.edge_snapshot import read_as_snapshot
 from ua_statute_platform.evaluation.protocols import FORWARD
 from ua_statute_platform.graph.articles import article_columns
 from ua_statute_platform.store.configuration import Settings

@@ -1,6 +1,6 @@
 from .drift.comparison import measure_drift as measure_drift
 from .errors import InputError as InputError
-from .evaluation.evaluating import evaluate as evaluate
+from .evaluation.edge_list import evaluate as evaluate
 from .evaluation.intervals import estimate_mean as estimate_mean
 from .evaluation.intervals import paired_difference as paired_difference
 from .evaluation.run_scoring import score as score
@@ -20,7 +20,9 @@ from .orchestration.status import status as status
 from .qa.benchmark import evaluate_qa as evaluate_qa
 from .ranking.ranker import LinearRanker as LinearRanker
 from .ranking.text_ranker import TextRanker as TextRanker
+from .reporting.comparing import compare as compare
 from .reporting.exports import export as export
+from .reporting.paper.exporting import export_paper as export_paper
 from .reporting.release import export_release as export_release
 from .sources.extracting import extract as extract
 from .sources.reading import read_decisions as read_decisions

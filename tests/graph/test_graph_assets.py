@@ -6,11 +6,12 @@ import pytest
 
 from tests.driving import build, mark_sampled
 from tests.graph.plain import edge_table, random_rows
+from ua_statute_platform.evaluation.breakdowns import frequency_bins
 from ua_statute_platform.evaluation.edge_list import evaluate
-from ua_statute_platform.evaluation.settings import EvaluationSettings
+from ua_statute_platform.evaluation.protocols import PROTOCOLS as PROTOCOL_RULES
 from ua_statute_platform.evaluation.tables import ARTICLE_METRICS, EVALUATION_METRICS
-from ua_statute_platform.evaluation.yearly import evaluate_year
 from ua_statute_platform.graph.counts import count_cocitations
+from ua_statute_platform.graph.settings import SnapshotSettings
 from ua_statute_platform.graph.storage import read_counts, read_snapshot
 from ua_statute_platform.graph.tables import COCITATION_MATRIX
 from ua_statute_platform.intake.ingesting import ingest
@@ -63,10 +64,11 @@ def test_a_year_with_too_few_decisions_has_a_note_and_no_rows(built):
 
 def test_the_papers_bins_follow_the_sampling_rate_and_ours_are_shares(built):
     def bins(rate, protocol="paper"):
-        metrics = evaluate_year(
-            built, 2020, built.home.settings({"rankers": "degree", "protocols": protocol}).of(EvaluationSettings), rate
-        ).metrics[0]
-        return {group for group in metrics["group"].to_pylist() if group.startswith("bin=")}
+        rules = PROTOCOL_RULES[protocol]
+        found = frequency_bins(
+            read_snapshot(built, 2020, rules.identity), rules, SnapshotSettings(min_citations=4), rate
+        )
+        return {found.names[group] for group in found.groups if group >= 0}
 
     assert bins(1) == {"bin=(0, 100]"}
     assert "bin=(0, 100]" not in bins(0.001)

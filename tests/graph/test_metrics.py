@@ -5,6 +5,7 @@ from tests.graph.plain import edge_table, random_rows
 from ua_statute_platform.evaluation.breakdowns import Breakdown, standard_breakdowns
 from ua_statute_platform.evaluation.intervals import estimate_mean, paired_difference
 from ua_statute_platform.evaluation.metrics import article_table, metric_table, prediction_units
+from ua_statute_platform.evaluation.running import RankerResult
 from ua_statute_platform.graph.edges import graph_from_edges
 from ua_statute_platform.ranking.ranks import Ranks
 
@@ -26,7 +27,7 @@ def test_every_group_has_the_mean_and_interval_of_its_own_predictions():
     )
     ranks = Ranks(*np.random.default_rng(0).integers(12, size=(2, len(graph.cited)), dtype=np.int16))
     bins = Breakdown(["bin=a", "bin=b"], np.resize([0, 1, -1], len(graph.articles)).astype(np.int16))
-    table = metric_table("p", "r", ranks, prediction_units(graph), standard_breakdowns(graph, bins))
+    table = metric_table("p", "r", [ranks], prediction_units(graph), standard_breakdowns(graph, bins))
     rows = {(row["group"], row["metric"]): row for row in table.to_pylist()}
 
     codes, kind = np.array([graph.articles[a].code for a in graph.cited]), np.repeat(graph.justice_kinds, graph.sizes)
@@ -43,7 +44,7 @@ def test_every_group_has_the_mean_and_interval_of_its_own_predictions():
     overall = estimate_mean(ranks.reciprocal(), np.repeat(graph.cases, graph.sizes))
     assert [rows["all", "mrr"][name] for name in ("value", "ci_low", "ci_high")] == pytest.approx(overall)
     by_article = [ranks.reciprocal()[graph.cited == article].mean() for article in range(len(graph.articles))]
-    assert article_table("p", "r", ranks, graph)["mrr"].to_pylist() == pytest.approx(by_article)
+    assert article_table("p", "r", RankerResult(graph, [ranks]))["mrr"].to_pylist() == pytest.approx(by_article)
 
 
 @pytest.mark.parametrize("cases", [200, 20_000])

@@ -36,6 +36,9 @@ class Daemon:
         ) as context:
             tick = defs.resolve_sensor_def("changed_sources").evaluate_tick(context)
         self.sensor_cursor = tick.cursor or self.sensor_cursor
+        if [each.job_name for each in tick.run_requests] == ["variants"]:
+            self.execute("variants", tags={REFRESH_TAG: "true"})
+            return [(None, "variants")]
         for each in tick.run_requests:
             requested.setdefault(each.partition_key, set()).update(key.to_user_string() for key in each.asset_selection)
         evaluated = dg.evaluate_automation_conditions(defs, self.instance, cursor=self.condition_cursor)

@@ -88,8 +88,8 @@ def test_every_saved_figure_carries_its_marks(visit, decaying):
         page.wait_for_timeout(120)  # Chromium drops downloads beyond ten a second
         words = words_of(saved(page, figure, "Save as SVG"))
         assert "Synthetic data" in words
-        assert ("Sampled data" in words) == (figure != "cocitation")
-        assert ("Flagged as atypical: 2016" in words) == (figure not in ("cocitation", "waterfall"))
+        assert ("Sampled data" in words) == (figure not in ("cocitation", "by_article"))
+        assert ("Flagged as atypical: 2016" in words) == (figure not in ("cocitation", "by_article", "waterfall"))
         assert ("for comparison with published figures only" in words) == (figure in ("protocols", "fixed_sets"))
 
 

@@ -10,11 +10,11 @@ import pytest
 from tests.drift.conftest import tiny_model  # noqa: F401
 from tests.driving import build
 from ua_statute_platform.errors import InputError
-from ua_statute_platform.evaluation import text_yearly
 from ua_statute_platform.evaluation.queries import as_query
 from ua_statute_platform.evaluation.tables import TEXT_METRICS
 from ua_statute_platform.extraction.citations import extract_citations
 from ua_statute_platform.intake.ingesting import ingest
+from ua_statute_platform.ranking import choosing
 from ua_statute_platform.ranking.text_ranker import TextRanker
 from ua_statute_platform.store.configuration import load_settings
 from ua_statute_platform.suggestion.similar_store import load_similar
@@ -69,7 +69,7 @@ def test_without_statute_texts_the_rankers_that_need_none_still_run(store):
     assert rankers(store) == {"similar_decisions", "fusion"}
     assert "fetch codes" in found["strict/dense/note"]
     assert found["coverage/none"] == 1
-    assert "fetch codes" in summary(store, text_rankers="bm25")["note"]
+    assert "fetch codes" in summary(store, text_rankers="bm25", text_sample=100)["note"]
     assert "too few decisions" in summary(store, min_decisions=1000)["note"]
     assert not rankers(store)
 
@@ -122,10 +122,8 @@ def test_a_new_ranker_needs_only_its_class_and_is_shown_no_answer(store, monkeyp
     shown = []
 
     class Peeking(TextRanker):
-        learns = True
-
         def fit(self, training):
-            parts = training.examples.graph, training.validation.graph, training.citations().decisions
+            parts = training.examples.graph, training.citations().decisions
             self.cases = np.concatenate([part.cases for part in parts])
             assert all(training.examples.texts)
 
@@ -135,7 +133,7 @@ def test_a_new_ranker_needs_only_its_class_and_is_shown_no_answer(store, monkeyp
             return queries.graph.matrix().toarray()
 
     Peeking.reads_citations = reads_citations
-    monkeypatch.setattr(text_yearly, "text_ranker_class", lambda name: Peeking)
+    monkeypatch.setattr(choosing, "ranker_class", lambda name: Peeking)
     found = summary(filled(store, statutes=False), text_rankers="bm25")
     assert found["strict/bm25/mrr"] < 0.1
     assert any(shown) == reads_citations

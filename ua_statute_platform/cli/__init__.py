@@ -6,6 +6,7 @@ import typer
 
 from ..workers import collect_less_often
 from .article import article
+from .compare import compare
 from .evaluate import evaluate
 from .export import export
 from .extract import extract
@@ -27,7 +28,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (demo, ingest, repair, run, status, ui, export, extract, evaluate, score, suggest, article, qa):
+for command in (demo, ingest, repair, run, status, ui, export, compare, extract, evaluate, score, suggest, article, qa):
     app.command()(command)
 app.add_typer(fetch, name="fetch")
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from .options import ColumnOption, JsonOption, SetOption, overrides
+from .options import ColumnOption, JsonOption, SetOption, overrides, ranker_names
 from .output import print_table, say
 from .table_files import table_writer
 from .years import YearsOption, parse_years
@@ -49,9 +49,8 @@ def evaluate(
     import pyarrow as pa
 
     from ..evaluation.evaluating import evaluations
-    from ..store.settings import split_list
 
-    names = [name for listed in rankers or [] for name in split_list(listed)]
+    names = ranker_names(rankers)
     skipped = count(1)
 
     def skip(rejection: object) -> None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .options import HomeOption, SetOption, overrides
+from .options import HomeOption, SetOption, VariantOption, overrides
 from .output import print_table, say
 from .years import YearsOption, parse_years
 
@@ -25,6 +25,7 @@ def run(
         str | None, typer.Option(metavar="SELECTION", help="Assets in Dagster's syntax, as in +citations.")
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Build the selection again though it is current.")] = False,
+    variant: VariantOption = None,
     home: HomeOption = None,
     assignments: SetOption = None,
 ) -> None:
@@ -33,7 +34,10 @@ def run(
 
     settings = overrides(assignments)
     _build_and_tell(
-        partial(running.run, home, parse_years(years), select, settings, force=force, warn=say), home, settings
+        partial(running.run, home, parse_years(years), select, settings, force=force, variant=variant, warn=say),
+        home,
+        settings,
+        variant,
     )
 
 
@@ -57,23 +61,32 @@ def demo(
     say(f"Explore it with: ua-statute ui --home {shlex.quote(str(root))}")
 
 
-def _build_and_tell(build: Callable[[], "pa.Table"], home: Path | None, settings: dict[str, str | None]) -> None:
+def _build_and_tell(
+    build: Callable[[], "pa.Table"], home: Path | None, settings: dict[str, str | None], variant: str | None = None
+) -> None:
     from ..orchestration.pipeline import load_pipeline
     from ..orchestration.running import IncompleteRunError, open_for_run
     from ..store.freshness import Freshness
     from ..store.turns import taking_turns
+    from ..store.variants import variant_freshness
 
     store, current = open_for_run(home, settings)
     with taking_turns(store.home, current):  # until the figures are printed
         as_of = Freshness(load_pipeline(), store, current).sources()
+
+        def state() -> Freshness:
+            if variant:
+                return variant_freshness(load_pipeline(), store.home, current, variant, as_of)
+            return Freshness(load_pipeline(), store, current, as_of)
+
         try:
-            counts = Counter(build()["asset"].to_pylist())
+            counts = Counter(" of ".join(filter(None, [row["asset"], row["variant"]])) for row in build().to_pylist())
         except IncompleteRunError:
-            _print_results(Freshness(load_pipeline(), store, current, as_of))
+            _print_results(state())
             raise
         done = ", ".join(asset if count == 1 else f"{asset} ({count})" for asset, count in counts.items())
         say(f"Materialised {done}." if done else "Everything is up to date.")
-        _print_results(Freshness(load_pipeline(), store, current, as_of))
+        _print_results(state())
 
 
 def _print_results(freshness: "Freshness") -> None:

@@ -8,7 +8,8 @@ import typer
 from ..errors import InputError
 
 YearsOption = Annotated[
-    str | None, typer.Option("--years", metavar="YEARS", help="As in 2024, 2012-2024 or 2012,2024; by default all.")
+    str | None,
+    typer.Option("--years", "--year", metavar="YEARS", help="As in 2024, 2012-2024 or 2012,2024; by default all."),
 ]
 
 

@@ -65,6 +65,7 @@ class Edition:
 class Code:
     abbreviation: str
     name: str
+    english: str
     genitive: str
     editions: tuple[Edition, ...] = field(repr=False)
     abbreviations: tuple[str, ...] = field(repr=False)
@@ -133,6 +134,7 @@ def _code(abbreviation: str, entry: dict[str, Any]) -> Code:
     return Code(
         abbreviation,
         entry["name"],
+        entry["english"],
         entry["genitive"],
         editions,
         *spellings,

@@ -1,49 +1,57 @@
-"""An edge list taken as one snapshot."""
+"""`evaluate`: rankers scored on an edge list or a release, with no home."""
 
-from collections.abc import Collection, Sequence
+import os
+from collections.abc import Collection, Mapping
+from typing import Any
 
-import numpy as np
+import pyarrow as pa
 
-from ..errors import InputError
-from ..graph.articles import Article
-from ..graph.edges import graph_from_edges
-from ..graph.graph import Graph
-from ..graph.snapshot import vocabulary
+from ..ranking.choosing import GivenRankers
 from ..sources.inputs import Inputs
-from ..sources.reading import OnRejected, stream_edges
-from ..sources.settings import InputSettings
-from ..store.configuration import Settings
-from .protocols import FORWARD, PAPER_FIXED, Protocol
-from .settings import PAPER_YEARS, EvaluationSettings, FixedYearSettings
+from ..sources.reading import OnRejected
+from .evaluating import evaluations
 
 
-def read_as_snapshot(
-    edges: Inputs, protocol: Protocol, years: Collection[int] | None, settings: Settings, on_rejected: OnRejected
-) -> Graph:
-    """The snapshot of all the decisions, or of those of the given years together."""
-    filters, only = settings.of(EvaluationSettings), None
-    graph = graph_from_edges(stream_edges(edges, settings.of(InputSettings), on_rejected), filters)
-    graph = graph.take(np.isin(graph.years, list(years))) if years else graph
-    if not len(graph):
-        raise InputError(f"the edge list holds no citation{' of those years' * bool(years)} that can be used")
-    if protocol in (FORWARD, PAPER_FIXED) and np.isnat(graph.dates).any():
-        raise InputError(f"{protocol.name} needs a date or a year for every decision")
-    if protocol is PAPER_FIXED:
-        cited = np.unique(graph.years).tolist()
-        fixed_years = settings.of(FixedYearSettings).fixed_years or (
-            PAPER_YEARS if set(PAPER_YEARS) <= set(cited) else (cited[0], cited[-1])
-        )
-        only = _frequent_in(fixed_years, graph.with_identity(protocol.identity), filters)
-    return protocol.snapshot(graph, filters, only)
+def evaluate(
+    edges: Inputs,
+    protocol: str = "strict",
+    rankers: GivenRankers | None = None,
+    settings: Mapping[str, Any] | None = None,
+    *,
+    breakdowns: bool = False,
+    texts: Inputs = None,
+    statutes: Inputs = None,
+    years: Collection[int] | None = None,
+    trec: str | os.PathLike[str] | None = None,
+    predictions: bool = False,
+    on_rejected: OnRejected = None,
+) -> pa.Table:
+    """Score rankers on an edge list taken as one snapshot, or on each year of a release. Needs no home.
 
+    Args:
+        edges: A path, several paths, or a pandas or Arrow table with `decision_id`, `date` or `year`, `code` and
+            `article`; or the folder of a release.
+        protocol: `strict`, `forward`, `paper`, `paper-fixed` or `paper-split`.
+        rankers: Names such as `ease(lambda=50)` or `package.module:Class`, classes or instances, in a list or by name.
+            By default those of the setting `rankers`, and those of `text_rankers` that the texts allow with no model.
+        settings: Values in place of the defaults, such as `min_citations`.
+        breakdowns: Also give each metric by code, frequency, kind of justice, form and category.
+        texts: The decisions' texts, with `doc_id` and `text`, for the text rankers.
+        statutes: The articles' texts, with `code`, `article` and `text`, for those that match against them.
+        years: Only the decisions of these years.
+        trec: A folder for `qrels.txt` and each ranker's `RANKER.run`.
+        predictions: Return each prediction's rank, as in `prediction_ranks` and with its `query_id`, not the metrics.
+        on_rejected: Is given each unreadable row. Without it, such a row is an error.
 
-def _frequent_in(years: Sequence[int], graph: Graph, settings: EvaluationSettings) -> set[Article]:
-    fixed = set(graph.articles)
-    for year in years:
-        fixed.intersection_update(vocabulary(graph.take(graph.years == year), settings))
-    if not fixed:
-        named = " and ".join(map(str, years))
-        raise InputError(
-            f"no article reaches min_citations ({settings.min_citations}) in {named}: set fixed_years or min_citations"
-        )
-    return fixed
+    Returns:
+        Rows as in `evaluation_metrics`, with the `decisions` that each ranker scored and the vocabulary's `articles`.
+        Those of a release have its `year` too.
+
+    Example:
+        >>> edges = ua.synthetic_edges(ua.SyntheticCorpus(decisions=200), years=[2024])
+        >>> metrics = ua.evaluate(edges, "forward", ["ease", "degree"], {"min_citations": 3}).to_pandas()
+        >>> metrics.query("metric == 'mrr'").sort_values("value")["ranker"].tolist()
+        ['degree', 'ease']
+    """
+    evaluated = evaluations(edges, protocol, rankers, settings, texts, statutes, years, trec, on_rejected)
+    return pa.concat_tables([each.predictions() if predictions else each.metrics(breakdowns) for each in evaluated])

@@ -73,11 +73,29 @@ def paired_difference(first: ArrayLike, second: ArrayLike, cases: ArrayLike) -> 
         (0.5, True)
     """
     differences = np.asarray(first, float) - np.asarray(second, float)
-    means = resample_mean(differences, cases)
-    if not len(means):
-        return Difference(*_estimate(differences, means), None)
-    rarer_side = min(np.sum(means <= 0), np.sum(means >= 0))
-    return Difference(*_estimate(differences, means), min(1.0, float(2 * (rarer_side + 1) / (len(means) + 1))))
+    return _difference(float(differences.mean()), resample_mean(differences, cases))
+
+
+def paired_means(first: ArrayLike, first_cases: ArrayLike, second: ArrayLike, second_cases: ArrayLike) -> Difference:
+    """The difference of two means over rows that need not be the same, drawing the same cases for both."""
+    values = np.asarray(first, float), np.asarray(second, float)
+    units = resampling_units(np.concatenate([first_cases, second_cases]))
+    size, means = int(units.max()) + 1, []
+    for own, its_units in zip(values, np.split(units, [len(values[0])]), strict=True):
+        with np.errstate(invalid="ignore"), one_blas_thread():
+            means.append(
+                _draws(size) @ np.bincount(its_units, own, size) / (_draws(size) @ np.bincount(its_units, None, size))
+            )
+    resampled = means[0] - means[1]
+    return _difference(float(values[0].mean() - values[1].mean()), resampled[~np.isnan(resampled) & (size > 1)])
+
+
+def _difference(value: float, resampled: NDArray[np.float64]) -> Difference:
+    if not len(resampled):
+        return Difference(value, None, None, None)
+    rarer_side = min(np.sum(resampled <= 0), np.sum(resampled >= 0))
+    low, high = interval(resampled)
+    return Difference(value, low, high, min(1.0, float(2 * (rarer_side + 1) / (len(resampled) + 1))))
 
 
 def resample_mean(values: ArrayLike, cases: ArrayLike) -> NDArray[np.float64]:

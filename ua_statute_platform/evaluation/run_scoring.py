@@ -76,7 +76,7 @@ class _Judgements:
         relevant = rows.filter(pc.field("value") > 0)
         if not len(relevant):
             raise InputError(f"{file} marks no document as relevant")
-        self._file, self.queries, self._documents = file, pc.unique(rows["query"]), pc.unique(relevant["document"])
+        self._file, self.queries = file, pc.unique(rows["query"])
         self._relevant = relevant
 
     def first_ranks(self, file: Path) -> tuple[NDArray[np.float64], int]:
@@ -88,8 +88,6 @@ class _Judgements:
             query, document = divmod(int(ordered[twice[0]]), len(names))
             raise InputError(f"{file} lists {names[document]} twice for the query {self.queries[query]}")
         places = pc.index_in(self._relevant["document"], names)
-        if places.null_count == len(places):
-            raise InputError(f"{file} names documents as {names[0]}, and {self._file} as {self._documents[0]}")
         wanted = _places(self._relevant["query"], self.queries).astype(np.int64) * len(names) + places.to_numpy()
         hits = np.flatnonzero(pc.is_in(pa.array(pairs), pa.array(wanted[np.asarray(places.is_valid())], pa.int64())))
         hits = hits[np.lexsort((documents[hits], scores[hits]))]

@@ -32,12 +32,14 @@ def erase_from_tables(freshness: Freshness) -> None:
     # A build that had read a text before its withdrawal may have cached its vectors since.
     erase_withdrawn_vectors(store.home)
     for partition in freshness.partitions():
-        tables, drafts = freshness.pipeline[partition.asset].tables, draft_folder(store.home, *partition)
+        tables, drafts = freshness.pipeline[partition.asset].tables, draft_folder(store, *partition)
         if not any("doc_id" in table.schema.names for table in tables) or freshness.is_usable(partition):
             continue
         with store.home.lock(f"{partition.asset}-{partition.key}"):
             _erase([file for table in tables for file in store.files(table, partition.key)], withdrawn)
             _erase([file for file in drafts.rglob("*") if file.is_file()], withdrawn)
+    for folder in {file.parent for file in store.home.variants.rglob("*.parquet*")}:
+        _erase([file for file in folder.iterdir() if file.is_file()], withdrawn)
 
 
 def _erase(files: list[Path], withdrawn: pa.Array) -> None:

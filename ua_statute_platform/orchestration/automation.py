@@ -15,10 +15,11 @@ from ..store.freshness import Freshness
 from ..store.recipes import Recipe
 from ..store.removal import cover_years
 from ..store.store import Store
+from ..store.variants import started_variants, variant_freshness
 from .instance import UNFINISHED, fail_abandoned_runs, step_failures
 from .jobs import intake
 from .pipeline import load_pipeline
-from .planned_runs import first_runs
+from .planned_runs import VARIANTS_JOB, first_runs
 from .tags import NOT_FOLLOWED_TAG, REFRESH_TAG
 
 TICK_SECONDS = 10
@@ -56,7 +57,7 @@ downstream_assets = dg.AutomationConditionSensorDefinition(
 
 
 @dg.sensor(
-    description="After an intake or an interrupted refresh, requests the first partitions that are out of date.",
+    description="After an intake, a variant or an interrupted refresh, requests what is first out of date.",
     minimum_interval_seconds=TICK_SECONDS,
     default_status=dg.DefaultSensorStatus.RUNNING,
 )
@@ -89,17 +90,29 @@ def changed_sources(
         )
         for run in runs.values()
     ]
-    return dg.SensorResult(requests, cursor=json.dumps([cause, [*requested, *runs] if runs else None]))
+    named = list(runs)
+    if not runs and VARIANTS_JOB not in requested and _a_variant_has_work(store, settings):
+        requests, named = [dg.RunRequest(job_name=VARIANTS_JOB, tags={REFRESH_TAG: "true"})], [VARIANTS_JOB]
+    return dg.SensorResult(requests, cursor=json.dumps([cause, [*requested, *named] if named else None]))
+
+
+def _a_variant_has_work(store: Store, settings: Settings) -> bool:
+    states = (
+        variant_freshness(load_pipeline(), store.home, settings, name)
+        for name in started_variants(store.home, settings)
+    )
+    return any(each.plan(each.pipeline).partitions for each in states)
 
 
 def _latest_cause(instance: dg.DagsterInstance) -> str | None:
-    """The id of the latest intake, or of a later run of the refresh that ended with no step at fault."""
+    """The id of the latest intake, variant that was built, or run of the refresh that ended with no step at fault."""
     failed = dg.RunsFilter(statuses=[dg.DagsterRunStatus.FAILURE], tags={REFRESH_TAG: "true"})
     interrupted = (
         each for each in instance.get_run_records(failed, RECENT_RUNS) if not step_failures(instance, each.dagster_run)
     )
     causes = [
         *instance.get_run_records(dg.RunsFilter(job_name=intake.name), 1),
+        *instance.get_run_records(dg.RunsFilter(job_name=VARIANTS_JOB, statuses=[dg.DagsterRunStatus.SUCCESS]), 1),
         *filter(None, [next(interrupted, None)]),
     ]
     return max(causes, key=lambda each: each.storage_id).dagster_run.run_id if causes else None

@@ -19,6 +19,7 @@ from .jobs import asset_jobs, daily_refresh, intake
 from .pipeline import declared_assets, load_pipeline, step_of, suites_of
 from .publishing import years_from
 from .resources import settings_resource, store_resource
+from .variant_job import variants
 
 OVERRIDES_VARIABLE = "UA_STATUTE_SETTINGS"
 """How `ui --set` reaches the processes that Dagster starts."""
@@ -37,9 +38,9 @@ def build_definitions(home: HomePath = None, settings: Mapping[str, Any] | None 
             _for_home(each, current) if isinstance(each, dg.AssetsDefinition) else each for each in declared_assets()
         ],
         asset_checks=[intake_check],
-        jobs=[intake, *jobs],
+        jobs=[intake, variants, *jobs],
         schedules=[daily_refresh],
-        sensors=[changed_sources.with_updated_jobs(jobs), downstream_assets],
+        sensors=[changed_sources.with_updated_jobs([*jobs, variants]), downstream_assets],
         resources={
             "store": store_resource(located),
             "settings": settings_resource(located, overrides),

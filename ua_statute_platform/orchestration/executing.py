@@ -89,11 +89,16 @@ def _execute_here(home: Home, overrides: str, tags: dict[str, str], planned: Pla
     years = home.settings(json.loads(overrides)).of(YearSettings).years
     job, selection = (
         _definitions(home, overrides, years).resolve_job_def(planned.job),
-        list(map(dg.AssetKey, planned.assets)),
+        list(map(dg.AssetKey, planned.selection)) if planned.selection else None,
     )
     with open_instance(home) as instance:
         result = job.execute_in_process(
-            QUIET, instance, planned.partition_key, raise_on_error=False, asset_selection=selection, tags=tags
+            QUIET | json.loads(planned.config),
+            instance,
+            planned.partition_key,
+            raise_on_error=False,
+            asset_selection=selection,
+            tags=tags,
         )
         return _failures(instance, result.run_id, planned)
 

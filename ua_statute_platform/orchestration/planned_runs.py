@@ -1,6 +1,7 @@
 """A plan cut into Dagster runs: one for each year, and one for each asset that is not by year."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
 
@@ -8,16 +9,25 @@ from ..store.freshness import Plan
 from ..store.recipes import Pipeline
 from ..store.schema import BY_YEAR, Partition, Partitioning
 
+VARIANTS_JOB = "variants"
+
 
 @dataclass(frozen=True)
 class PlannedRun:
     job: str
     year: int | None
     assets: tuple[str, ...]
+    config: str = "{}"
+    """The run's config, as JSON."""
 
     @property
     def partition_key(self) -> str | None:
         return None if self.year is None else str(self.year)
+
+    @property
+    def selection(self) -> Sequence[str] | None:
+        """None for the job of the variants, which is of ops."""
+        return None if self.job == VARIANTS_JOB else self.assets
 
     @property
     def name(self) -> str:
@@ -38,6 +48,14 @@ def planned_runs(plan: Plan, pipeline: Pipeline) -> RunDependencies:
     for partition, earlier in plan.partitions.items():
         dependencies[run_of[partition]] |= {run_of[each] for each in earlier} - {run_of[partition]}
     return dependencies
+
+
+def as_variant_runs(runs: RunDependencies, variant: str, years: Collection[int] | None) -> RunDependencies:
+    def moved(run: PlannedRun) -> PlannedRun:
+        choice = {"variant": variant, "assets": run.assets, "years": [run.year] if run.year else sorted(years or ())}
+        return PlannedRun(VARIANTS_JOB, None, run.assets, json.dumps({"ops": {"build_variant": {"config": choice}}}))
+
+    return {moved(run): set(map(moved, earlier)) for run, earlier in runs.items()}
 
 
 def first_runs(plan: Plan, pipeline: Pipeline) -> list[PlannedRun]:

@@ -36,6 +36,7 @@ def publishes(
     source: Callable[[Store, Settings, Key], object] | None = None,
     models: Callable[[Settings], object] | None = None,
     shows_what_is_current: bool = False,
+    in_variants: bool = True,
 ) -> Callable[[Callable[..., Summary]], Callable[..., Iterator[Event]]]:
     """Have the function write these tables as a draft, which is checked and then published with a receipt.
 
@@ -49,6 +50,7 @@ def publishes(
         models: Describes in the same way the models and users' rankers that it runs.
         shows_what_is_current: Build it from those upstream partitions that are current, where another asset would
             refuse until all are.
+        in_variants: A variant builds it too. One that writes `files`, or that is no result, is the home's alone.
     """
 
     def decorate(function: Callable[..., Summary]) -> Callable[..., Iterator[Event]]:
@@ -63,7 +65,15 @@ def publishes(
         group = get_type_hints(function).get("settings")
         step.__name__, step.__doc__ = function.__name__, function.__doc__
         vars(step)["recipe"] = Recipe(
-            function.__name__, function, tables, files, group, source, models, shows_what_is_current
+            function.__name__,
+            function,
+            tables,
+            files,
+            group,
+            source,
+            models,
+            shows_what_is_current,
+            in_variants and not files,
         )
         return step
 

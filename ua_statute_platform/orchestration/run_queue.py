@@ -4,6 +4,7 @@ Runs are submitted through a web server that lives for the call. Its definitions
 worker can read, and which holds the call's own settings.
 """
 
+import json
 import os
 import threading
 import time
@@ -56,7 +57,12 @@ class RunQueue:
         partition = {"dagster/partition": planned.partition_key} if planned.partition_key else {}
         with self._mutex:
             client = DagsterGraphQLClient(LOOPBACK, self._port)
-            run_id = client.submit_job_execution(planned.job, tags=tags | partition, asset_selection=planned.assets)
+            run_id = client.submit_job_execution(
+                planned.job,
+                run_config=json.loads(planned.config),
+                tags=tags | partition,
+                asset_selection=planned.selection,
+            )
         while (run := self._instance.get_run_by_id(run_id)) and not run.is_finished and not self._closed.is_set():
             with self._mutex:
                 self._keep_a_daemon()

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import dagster as dg
@@ -21,15 +22,17 @@ from ..store.schema import Partition
 from ..store.settings import YearSettings
 from ..store.store import Store
 from ..store.turns import taking_turns
+from ..store.variants import drop_unused, started_variants, variant_freshness
 from .executing import execute_plan
 from .instance import StepFailure
 from .pipeline import declared_assets, load_pipeline
-from .planned_runs import planned_runs
+from .planned_runs import as_variant_runs, planned_runs
 from .tags import FORCE_TAG, NOT_FOLLOWED_TAG, SOURCES_TAG
+from .variant_job import start_variant
 
 ATTEMPTS = 3
 SHOWN_FAILURES = 3
-SCHEMA = pa.schema(dict.fromkeys(["asset", "partition", "note"], pa.string()))
+SCHEMA = pa.schema(dict.fromkeys(["asset", "partition", "note", "variant"], pa.string()))
 
 
 class IncompleteRunError(InputError):
@@ -43,9 +46,10 @@ def run(
     settings: Mapping[str, Any] | None = None,
     *,
     force: bool = False,
+    variant: str | None = None,
     warn: Callable[[str], None] = lambda message: None,
 ) -> pa.Table:
-    """Materialise the partitions that are out of date, and return them as `asset`, `partition` and `note`.
+    """Materialise what is out of date, and return it as `asset`, `partition`, `note` and `variant`.
 
     All that can be built is built before a failure is raised.
 
@@ -54,6 +58,7 @@ def run(
         select: Only these assets, in Dagster's syntax, and what they need that is out of date.
         settings: Values that go before those of `settings.toml`.
         force: Build the selected assets again though they are current.
+        variant: Build this `[variants.NAME]` of `settings.toml`. Later runs keep it current beside the home's own.
         warn: Is told of roll-ups that were left as they are, since a year outside `years` is out of date.
 
     Example:
@@ -67,33 +72,80 @@ def run(
         )
     pipeline = load_pipeline()
     assets = _selected(select) if select else list(pipeline)
-    done: dict[Partition, None] = {}
+    names = [variant] if variant else started_variants(store.home, current)
+    for name in names:
+        _refuse_conflict(current, name, settings or {} if variant else {})
+    building = _Building(store, dict(settings or {}), years, warn)
     with taking_turns(store.home, current):
         cover_years(pipeline, store, current)
+        last = [name for name in assets if names and pipeline[name].files]  # they show the variants too
+        if not variant:
+            building.build(current, [name for name in assets if name not in last], force)
+        for name in names:
+            building.build_variant(current, name, assets, force and bool(variant))
+        building.build(current, last, force)
+        if not settings:
+            drop_unused(store.home, current)
+        erase_from_tables(Freshness(pipeline, store, current))
+        update_catalog(store)
+    if building.failures:
+        raise IncompleteRunError(_described(building.failures))
+    return pa.Table.from_pylist([dict(zip(SCHEMA.names, row, strict=True)) for row in building.done.values()], SCHEMA)
+
+
+@dataclass
+class _Building:
+    store: Store
+    overrides: dict[str, Any]
+    years: Collection[int] | None
+    warn: Callable[[str], None]
+    done: dict[tuple[str | None, Partition], list[Any]] = field(default_factory=dict)
+    failures: list[StepFailure] = field(default_factory=list)
+
+    def build_variant(self, settings: Settings, variant: str, assets: Sequence[str], force: bool) -> None:
+        """What it shares with the home is built as the home's, so that Dagster and the checks know of it."""
+        state = start_variant(self.store, settings, variant)
+        chosen = [name for name in assets if name in state.pipeline]
+        needed = {each.asset for each in state.plan(chosen, self.years).partitions}
+        self.build(settings, [name for name in needed if not state.store.variant_root(name)], False)
+        self.build(settings, [name for name in chosen if state.store.variant_root(name)], force, variant)
+
+    def build(self, settings: Settings, assets: Sequence[str], force: bool, variant: str | None = None) -> None:
+        def look() -> Freshness:
+            if variant:
+                return variant_freshness(load_pipeline(), self.store.home, settings, variant)
+            return Freshness(load_pipeline(), self.store, settings)
+
+        if not assets:
+            return
         for attempt in range(ATTEMPTS):
-            freshness, forced = Freshness(pipeline, store, current), force and not attempt
-            plan = freshness.plan(assets, years, forced)
+            freshness, forced = look(), force and not attempt
+            plan = freshness.plan(assets, self.years, forced)
             tags = {NOT_FOLLOWED_TAG: "command", SOURCES_TAG: json.dumps(freshness.sources())}
             tags |= {FORCE_TAG: " ".join(assets)} if forced else {}
-            runs = planned_runs(plan, pipeline)
+            runs = planned_runs(plan, freshness.pipeline)
+            runs = as_variant_runs(runs, variant, self.years) if variant else runs
             codes = {asset: freshness.code(asset) for asset, _ in plan.partitions}
-            failures = list(execute_plan(runs, store.home, dict(settings or {}), tags)) if runs else []
-            done |= dict.fromkeys(plan.partitions)
-            after = Freshness(pipeline, store, current)
+            failures = list(execute_plan(runs, self.store.home, self.overrides, tags)) if runs else []
+            after = look()
+            for asset, key in plan.partitions:
+                note = after.store.summary(asset, key).get("note")
+                self.done[variant, Partition(asset, key)] = [asset, key and str(key), note, variant]
             # A model's first download tells its revision, which the steps before it did not know.
             downloaded = any(after.code(asset) != code for asset, code in codes.items())
             # After an ingest, another run may have replaced the inputs of this one's steps.
             if not downloaded and (not failures or after.sources() == freshness.sources()):
                 break
-        erase_from_tables(Freshness(pipeline, store, current))
-        update_catalog(store)
-    if plan.held_back:
-        names, reason = ", ".join(map(str, plan.held_back)), next(iter(plan.held_back.values()))
-        warn(f"Left as they were, since {reason}: {names}.")
-    if failures:
-        raise IncompleteRunError(_described(failures))
-    rows = [[asset, key and str(key), store.summary(asset, key).get("note")] for asset, key in done]
-    return pa.Table.from_pylist([dict(zip(SCHEMA.names, row, strict=True)) for row in rows], SCHEMA)
+        self.failures += failures
+        if plan.held_back:
+            names, reason = ", ".join(map(str, plan.held_back)), next(iter(plan.held_back.values()))
+            self.warn(f"Left as they were, since {reason}: {names}.")
+
+
+def _refuse_conflict(settings: Settings, variant: str, overrides: Mapping[str, Any]) -> None:
+    settings.of_variant(variant)
+    if both := sorted(settings.variants[variant].keys() & overrides.keys()):
+        raise InputError(f"variant {variant} sets {both[0]} itself: change it in settings.toml, not with --set")
 
 
 def open_for_run(home: HomePath, overrides: Mapping[str, Any] | None) -> tuple[Store, Settings]:

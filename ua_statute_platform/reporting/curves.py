@@ -26,9 +26,10 @@ SUMMARISED_METRICS = ("mrr", "hit_at_10")
 Row = Mapping[str, Any]
 
 
-def yearly_runs(store: Store) -> Iterator[TrackedRun]:
+def yearly_runs(store: Store, variant: str | None = None) -> Iterator[TrackedRun]:
+    """For a variant, the runs of the tables that are its own."""
     curves: dict[tuple[str, str, str], list[Row]] = {}
-    for table in metric_tables():
+    for table in (each for each in metric_tables() if not variant or store.variant_root(each.asset)):
         for key in store.keys(table):
             params = json.dumps(run_params(store, table, key), sort_keys=True)
             for row in store.read_all(table, [key]).filter(pc.field("group") == "all").to_pylist():
@@ -37,7 +38,8 @@ def yearly_runs(store: Store) -> Iterator[TrackedRun]:
     flagged = {row["year"] for row in flag_rows(store).to_pylist() if row["flagged"]}
     caveats = replace(ResultCaveats.of(store), flagged=flagged)
     for (protocol, ranker, params), rows in curves.items():
-        yield _curve(store, caveats, {"protocol": protocol, "ranker": ranker, **json.loads(params)}, rows)
+        run = _curve(store, caveats, {"protocol": protocol, "ranker": ranker, **json.loads(params)}, rows)
+        yield replace(run, name=f"{variant}: {run.name}", params={**run.params, "variant": variant}) if variant else run
 
 
 def run_params(store: Store, table: Table, key: Key) -> dict[str, Any]:
@@ -48,9 +50,9 @@ def run_params(store: Store, table: Table, key: Key) -> dict[str, Any]:
 
 
 def interval_points(row: Row, step: int) -> Iterator[tuple[str, int, float]]:
-    for column, suffix in (("value", ""), ("ci_low", "_ci_low"), ("ci_high", "_ci_high")):
-        if row[column] is not None:
-            yield row["metric"] + suffix, step, row[column]
+    for column in ("value", "ci_low", "ci_high", "seed_sd"):
+        if row.get(column) is not None:
+            yield f"{row['metric']}_{column}".removesuffix("_value"), step, row[column]
 
 
 def _summary_points(rows: Sequence[Row], years: Collection[int]) -> Iterator[tuple[str, int, float]]:

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import pyarrow.compute as pc
 
@@ -77,7 +78,9 @@ def years_without_results(store: Store, settings: Settings) -> str:
     held, sentences = manifest.years(), []
     if empty := [year for year in covered if year not in held]:
         sentences.append(f"No decisions in {year_ranges(empty)}.")
-    if stale := sorted(set(Store(store.home).years(EVALUATION_METRICS)).difference(store.years(EVALUATION_METRICS))):
+    if stale := sorted(
+        set(replace(store, visible=None).years(EVALUATION_METRICS)).difference(store.years(EVALUATION_METRICS))
+    ):
         sentences.append(f"Not shown, being out of date or built with other settings: {year_ranges(stale)}.")
     if outside := [year for year in held if year not in covered]:
         count = sum(held[year].listed for year in outside)

@@ -1,9 +1,10 @@
 """Where results came from, for the report and the release: the data, its fingerprints and the settings."""
 
-import json
 from collections import Counter
 from collections.abc import Iterable
 from importlib.metadata import version
+from pathlib import Path
+from typing import Any
 
 from ..extraction.tables import CITATIONS
 from ..graph.tables import CITED_ARTICLES
@@ -37,8 +38,12 @@ def fingerprints(store: Store, years: Iterable[int]) -> dict[str, str]:
     }
 
 
-def settings_used(store: Store, tables: Iterable[Table]) -> dict[str, str]:
-    """The settings behind the tables, as JSON. Their partitions must all have been built with the same."""
+def settings_used(store: Store, tables: Iterable[Table]) -> dict[str, Any]:
+    """The settings behind the tables, whose partitions must all have been built with the same.
+
+    A model's folder is not named, since that would put a private path in a public file.
+    """
     receipts = (store.receipt(table.asset, key) for table in tables for key in store.keys(table))
     used = {name: value for receipt in receipts if receipt for name, value in receipt.settings.items()}
-    return {name: json.dumps(value, ensure_ascii=False) for name, value in sorted(used.items())}
+    private = (name for name, value in used.items() if name.endswith("_model") and value and Path(value).is_dir())
+    return dict(sorted((used | dict.fromkeys(private, "a local folder")).items()))

@@ -7,6 +7,7 @@ from ..study.settings import StudySettings
 from .caveats import ResultCaveats
 from .data_docs import write_data_docs
 from .report.page import compose_page
+from .report.results import Results
 from .tracking import TrackedRun, log_runs
 
 EXPERIMENT = "ua-statute-report"
@@ -20,9 +21,8 @@ def write_report(build: Build, settings: StudySettings) -> Summary:
         for result in saved_results(home)
         if store.receipt(result.asset, result.key) or (result.blocking and not result.passed)
     ]
-    page = compose_page(store, settings, build.left_out, checks)
-    files = {f"{figure.name}.svg": figure.wide for figure in page.figures}
-    files |= {f"{figure.name}.csv": figure.csv for figure in page.figures}
+    page = compose_page(Results(store, settings, build.variants()), build.left_out, checks)
+    files = page.figure_files
     for name, text in files.items():
         build.draft.place(home.report.parent / "figures" / name).write_text(text, "utf-8")
     build.draft.place(home.report).write_text(page.html, "utf-8")

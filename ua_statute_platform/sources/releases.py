@@ -6,7 +6,6 @@ import zipfile
 from contextlib import suppress
 from pathlib import Path
 
-CARD, CHECKSUMS = "README.md", "SHA256SUMS"
 SNAPSHOT_FOLDERS = {"edition": "snapshots", "number": "snapshots_paper"}
 """By the identity of their articles."""
 _IN_A_ZIP = re.compile(rf"(.*/)?{SNAPSHOT_FOLDERS['number']}/\d+/decisions\.parquet")

@@ -1,7 +1,7 @@
 """Building one partition safely while other processes ingest and build."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
@@ -19,6 +19,7 @@ from .recipes import Pipeline
 from .removal import remove_partition
 from .schema import Key, Partition, Table
 from .store import Store
+from .variants import current_variants
 
 ATTEMPTS = 5
 
@@ -42,6 +43,8 @@ class Build:
     """The version of the code, for naming the parts that a later build may reuse."""
     basis: str
     """A digest of the asset's own code and of all that it reads, but for its own settings and models."""
+    variants: Callable[[], Mapping[str, Store]]
+    """Gives each variant's store, with the partitions that are current."""
     left_out: Sequence[Partition] = ()
     """Upstream partitions that `store` hides, since they are out of date."""
 
@@ -113,7 +116,10 @@ def _prepare(freshness: Freshness, partition: Partition, sql: duckdb.DuckDBPyCon
     draft = Draft(store, freshness.pipeline[partition.asset], partition.key, reuses=not force)
     inputs = replace(store, visible=frozenset(freshness.inputs(partition)))
     code, left_out = freshness.code(partition.asset), freshness.left_out(partition)
-    return Build(inputs, partition.key, sql, draft, freshness.settings, code, freshness.basis(partition), left_out)
+    variants = partial(current_variants, freshness.pipeline, store.home, freshness.settings)
+    return Build(
+        inputs, partition.key, sql, draft, freshness.settings, code, freshness.basis(partition), variants, left_out
+    )
 
 
 def _what_it_reads(freshness: Freshness, partition: Partition, inputs: Sequence[Partition] | None = None) -> object:

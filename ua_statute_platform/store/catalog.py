@@ -17,6 +17,7 @@ from .mixtures import BUILT_WITH, built_with
 from .receipts import FileStamp, Receipt
 from .schema import Partition, Table
 from .store import Store
+from .variants import recorded_variants
 
 
 @cache
@@ -29,28 +30,37 @@ def update_catalog(store: Store) -> None:
     """Give the catalogue a view of every published table, unless it has just those. A notebook keeps its open copy."""
     home = store.home
     with home.lock("catalog"):
-        tables = [table for table in declared_tables().values() if store.keys(table)]
-        labels = {table.asset: built_with(store, [table]) for table in tables if not table.written_by}
-        views = {table: _view(store, table, labels.get(table.asset, {})) for table in tables}
-        wanted = fingerprint([(table.name, table.description, view) for table, view in views.items()])
+        views = dict(_views(store, "main"))
+        for name, variant in recorded_variants(home).items():
+            views |= _views(variant, f"variant_{name}")
+        wanted = fingerprint([(schema, table.name, table.description, view) for (schema, table), view in views.items()])
         receipt = store.receipt(home.catalog.name)
         if receipt and receipt.fingerprint == wanted and not store.damaged_file(receipt, []):
             return
         with _creating(home.catalog) as catalog:
-            made = [_create_view(catalog, table, view) for table, view in views.items()]
+            made = [_create_view(catalog, *named, view) for named, view in views.items()]
         if all(made):
             stamps = {home.catalog.name: FileStamp.of(home.catalog)}
             Receipt(wanted, "", {}, {}, files=stamps).save(store.receipt_file(home.catalog.name))
 
 
-def _create_view(catalog: duckdb.DuckDBPyConnection, table: Table, view: str) -> bool:
+def _views(store: Store, schema: str) -> Iterator[tuple[tuple[str, Table], str]]:
+    """A variant's schema has only the tables that are its own."""
+    own = (table for table in declared_tables().values() if schema == "main" or store.variant_root(table.asset))
+    tables = [table for table in own if store.keys(table)]
+    labels = {table.asset: built_with(store, [table]) for table in tables if not table.written_by}
+    return (((schema, table), _view(store, table, labels.get(table.asset, {}))) for table in tables)
+
+
+def _create_view(catalog: duckdb.DuckDBPyConnection, schema: str, table: Table, view: str) -> bool:
     """False if the table's files cannot be read. It gets its view once it is built again."""
     try:
         catalog.execute(f"DESCRIBE {view}")
     except duckdb.Error:
         return False
-    catalog.execute(f'CREATE VIEW "{table.name}" AS {view}')
-    catalog.execute(f'COMMENT ON VIEW "{table.name}" IS {_text(table.description)}')
+    catalog.execute(f'CREATE SCHEMA IF NOT EXISTS "{schema}"')
+    catalog.execute(f'CREATE OR REPLACE VIEW "{schema}"."{table.name}" AS {view}')
+    catalog.execute(f'COMMENT ON VIEW "{schema}"."{table.name}" IS {_text(table.description)}')
     return True
 
 
@@ -76,7 +86,7 @@ def _view(store: Store, table: Table, labels: Mapping[Partition, str]) -> str:
     stored = _text(literal_path(store.home.root))
     root = f"CASE WHEN {opened_directly} THEN coalesce(nullif({beside}, ''), '.') ELSE {stored} END"
     by = table.partitioning
-    files = _text(f"/{store.home.tables.name}/{table.name}/{'*/' if by else ''}*.parquet")
+    files = _text(f"/{store.table_folder(table).relative_to(store.home.root).as_posix()}/{'*/' if by else ''}*.parquet")
     columns = ", ".join(f'"{name}"' for name in table.whole_schema.names)
     if by and labels:
         cases = " ".join(f"WHEN {_text(str(each.key))} THEN {_text(label)}" for each, label in labels.items())

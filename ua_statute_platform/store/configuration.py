@@ -1,6 +1,7 @@
 """All settings under flat names, read from the home's `settings.toml` and from `--set KEY=VALUE`."""
 
 import difflib
+import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from functools import cache
@@ -14,6 +15,9 @@ from ..errors import InputError
 from .features import declared_in_features
 from .settings import SettingsGroup
 
+OWN_RESULTS = "home"
+"""Stands for the home's own results where a variant is named."""
+
 Group = TypeVar("Group", bound=SettingsGroup)
 
 
@@ -23,6 +27,11 @@ class Settings:
     def __init__(self, given: Mapping[str, Any] | None = None, defaults: Mapping[str, Any] | None = None) -> None:
         """`defaults` are those that follow a home's data. They go before the groups' own."""
         self.given = dict(given or {})
+        self.variants = _checked_variants(self.given.pop("variants", {}))
+        self.given = {
+            name: None if value == "none" else value for name, value in self.given.items()
+        }  # TOML has no null
+        self._defaults = defaults
         self._values = {**(defaults or {}), **self.given}
         self._groups: dict[type[SettingsGroup], SettingsGroup] = {}
         if unknown := [key for key in self.given if key not in setting_fields()]:
@@ -40,6 +49,18 @@ class Settings:
             except ValidationError as error:
                 raise InputError("; ".join(map(_explain, error.errors()))) from error
         return cast(Group, self._groups[group])
+
+    def of_variant(self, name: str) -> "Settings":
+        """These settings under those of `[variants.NAME]`."""
+        if name not in self.variants:
+            known = (
+                f"there are {', '.join(self.variants)}" if self.variants else f"add [variants.{name}] with its settings"
+            )
+            raise InputError(f"settings.toml has no variant {name!r}: {known}")
+        try:
+            return Settings(self.given | self.variants[name], self._defaults)
+        except InputError as error:
+            raise InputError(f"variant {name}: {error}") from error
 
     def values(self, *groups: type[SettingsGroup]) -> dict[str, Any]:
         """The groups' settings as plain JSON values."""
@@ -84,6 +105,17 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, str | None]:
 def spell_settings(values: Mapping[str, Any]) -> str:
     """JSON values as `--set` takes them: `min_cited=2, rankers=ease,degree`."""
     return ", ".join(f"{name}={_spell(value)}" for name, value in values.items())
+
+
+def _checked_variants(variants: object) -> dict[str, dict[str, Any]]:
+    if not isinstance(variants, dict) or not all(isinstance(each, dict) for each in variants.values()):
+        raise InputError("each variant is a table of settings.toml: [variants.NAME], then its `key = value` lines")
+    for name in variants:
+        if name == OWN_RESULTS or not re.fullmatch(r"\w[\w-]{0,39}", name):
+            raise InputError(
+                f"a variant cannot be called {name!r}: use up to 40 letters, digits, - and _, but not home"
+            )
+    return variants
 
 
 def _unknown(key: str) -> str:

@@ -6,15 +6,14 @@ from pathlib import Path
 from urllib.parse import quote
 
 from .files import Rows, write_parquet
-from .home import Home
 from .receipts import FileStamp, Receipt, Summary
 from .recipes import Recipe
 from .schema import Key, Table
 from .store import Store, is_readable
 
 
-def draft_folder(home: Home, asset: str, key: Key) -> Path:
-    return home.scratch / "drafts" / asset / quote(str(key))
+def draft_folder(store: Store, asset: str, key: Key) -> Path:
+    return (store.variant_root(asset) or store.home.scratch) / "drafts" / asset / quote(str(key))
 
 
 class Draft:
@@ -22,7 +21,7 @@ class Draft:
 
     def __init__(self, store: Store, recipe: Recipe, key: Key, reuses: bool = True) -> None:
         self._store, self._recipe, self._key = store, recipe, key
-        self._folder = draft_folder(store.home, recipe.name, key)
+        self._folder = draft_folder(store, recipe.name, key)
         self._parts: dict[Table, set[Path]] = {table: set() for table in recipe.tables}
         self._earlier = store.receipt(recipe.name, key) if reuses else None
         self._reused: dict[Path, FileStamp] = {}

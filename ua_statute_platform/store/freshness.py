@@ -111,7 +111,8 @@ class Freshness:
         return Plan(dict(self._planned), held_back)
 
     def _has_work(self, partition: Partition) -> bool:
-        results = (saved_result(self.store.home, *partition, check) for check in self.pipeline[partition.asset].checks)
+        checks = () if self.store.places else self.pipeline[partition.asset].checks  # a variant's results are not kept
+        results = (saved_result(self.store.home, *partition, check) for check in checks)
         return not self.is_current(partition) or any(
             result is None or (result.blocking and not result.passed) for result in results
         )

@@ -92,6 +92,10 @@ class Home:
         return self.root / "receipts"
 
     @property
+    def variants(self) -> Path:
+        return self.root / "variants"
+
+    @property
     def checks(self) -> Path:
         return self.root / "checks"
 

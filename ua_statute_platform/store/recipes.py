@@ -27,6 +27,7 @@ class Recipe:
     source: Callable[[Store, Settings, Key], object] | None = None
     models: Callable[[Settings], object] | None = None
     shows_what_is_current: bool = False
+    in_variants: bool = True
     partitioning: Partitioning | None = None
     deps: Sequence[str] = ()
     checks: Sequence[str] = ()

@@ -29,7 +29,7 @@ def cover_years(pipeline: Pipeline, store: Store, settings: Settings) -> None:
     covered, root, shelf = BY_YEAR.keys(settings), store.home.root, store.home.cache / "years"
     published = {year for recipe in yearly for table in recipe.tables for year in store.years(table)}
     drafted = {
-        int(each.name) for recipe in yearly for each in draft_folder(store.home, recipe.name, 0).parent.glob("[0-9]*")
+        int(each.name) for recipe in yearly for each in draft_folder(store, recipe.name, 0).parent.glob("[0-9]*")
     }
     shelved = {int(folder.name) for folder in shelf.glob("[0-9]*")}
     for year in sorted((published | drafted).difference(covered) | shelved):
@@ -51,8 +51,9 @@ def _source_changed(store: Store, settings: Settings, recipe: Recipe, year: int,
 
 def _places(store: Store, recipe: Recipe, key: Key) -> Iterator[Path]:
     """The receipt comes last, so that after a crash the partition is still known to be there, and damaged."""
-    yield draft_folder(store.home, recipe.name, key)
-    yield from (result_file(store.home, recipe.name, key, check) for check in recipe.checks)
+    yield draft_folder(store, recipe.name, key)
+    if not store.variant_root(recipe.name):
+        yield from (result_file(store.home, recipe.name, key, check) for check in recipe.checks)
     yield from (store.folder(table, key) for table in recipe.tables)
     yield store.receipt_file(recipe.name, key)
 

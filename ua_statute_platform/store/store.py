@@ -20,8 +20,18 @@ class Store:
     visible: frozenset[Partition] | None = None
     """If given, every other partition reads as absent. That keeps a build from seeing one that is out of date."""
 
+    places: frozenset[tuple[str, str]] = frozenset()
+    """For a variant, the assets that are its own and not the home's, each with its folder among the variants'."""
+
+    def variant_root(self, asset: str) -> Path | None:
+        """Where a variant's own tables and receipts of the asset lie; None if they are the home's."""
+        return next((self.home.variants / place for name, place in self.places if name == asset), None)
+
+    def table_folder(self, table: Table) -> Path:
+        return (self.variant_root(table.asset) or self.home.root) / self.home.tables.name / table.name
+
     def folder(self, table: Table, key: Key = None) -> Path:
-        whole = self.home.tables / table.name
+        whole = self.table_folder(table)
         return whole / f"{table.partitioning.column}={quote(str(key))}" if table.partitioning else whole
 
     def files(self, table: Table, key: Key = None) -> list[Path]:
@@ -32,8 +42,8 @@ class Store:
         by = table.partitioning
         if by is None:
             return [None] if self.files(table) or self.receipt(table.asset) else []
-        names = {each.name.partition("=")[2] for each in (self.home.tables / table.name).glob(f"{by.column}=*")}
-        names |= {each.stem for each in (self.home.receipts / table.asset).glob("*.json")}
+        names = {each.name.partition("=")[2] for each in self.table_folder(table).glob(f"{by.column}=*")}
+        names |= {each.stem for each in self.receipt_file(table.asset).parent.glob("*.json")}
         return [key for key in sorted(by.parse(unquote(name)) for name in names) if self._shows(table.asset, key)]
 
     def years(self, table: Table) -> list[int]:
@@ -52,7 +62,8 @@ class Store:
         return pa.concat_tables([table.whole_schema.empty_table(), *parts])
 
     def receipt_file(self, asset: str, key: Key = None) -> Path:
-        return self.home.receipts / asset / f"{quote(str('all' if key is None else key))}.json"
+        receipts = (self.variant_root(asset) or self.home.root) / self.home.receipts.name
+        return receipts / asset / f"{quote(str('all' if key is None else key))}.json"
 
     def receipt(self, asset: str, key: Key = None) -> Receipt | None:
         return Receipt.load(self.receipt_file(asset, key)) if self._shows(asset, key) else None

@@ -58,7 +58,7 @@ class _Sample:
                 if "decisions" not in vars(training):
                     raise
                 raise InputError(
-                    f"ranker {name} reads training.decisions, and across years there are only summed counts: "
+                    f"{error}\n{name} reads training.decisions, and across years there are only summed counts: "
                     "keep it in the setting rankers and out of study_rankers, or fit it from training.counts"
                 ) from error
             yield self.row(name, ranks, counts.diagonal()[self.decisions.cited] > 0)

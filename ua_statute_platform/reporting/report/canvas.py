@@ -7,12 +7,14 @@ import unicodedata
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
 from itertools import accumulate
 from typing import Any
 
 import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 from matplotlib.lines import Line2D
 from matplotlib.transforms import Bbox
 
@@ -29,8 +31,8 @@ _ENDLESS = 7200
 _GUTTER = 18
 _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
+    "pdf.fonttype": 42,  # publishers refuse Type 3
     "text.parse_math": False,
-    "font.family": "DejaVu Sans",
     "font.size": TEXT,
     "axes.facecolor": "none",
     "axes.edgecolor": GREY,
@@ -116,14 +118,32 @@ class Canvas:
 
     def svg(self) -> str:
         written = io.StringIO()
-        used = Bbox([[0, (_ENDLESS - self._used - 4) / _POINTS], [self.width / _POINTS, _ENDLESS / _POINTS]])
         undated = dict.fromkeys(["Creator", "Date", "Format", "Type"])
-        self._figure.savefig(written, format="svg", bbox_inches=used, metadata=undated)
+        self._figure.savefig(written, format="svg", bbox_inches=self._used_box, metadata=undated)
         svg = written.getvalue()
         # Several are set in one page, where the numbered ids of their groups would clash.
         svg = re.sub(r'(?<=<g) id="[^"]*"|(?<=>)\s+(?=<)|font-family: [^;"<]*(?:; )?(?=[^<>]*>)', "", svg)
         in_pixels = svg[svg.index("<svg") :].replace('pt"', '"', 2)
         return in_pixels.replace("<svg", f'<svg font-family="{_FONTS}"', 1)
+
+    def pdf(self, points: float) -> bytes:
+        """The drawing scaled to so many points wide, with its fonts embedded."""
+        import pypdfium2 as pdfium
+
+        drawn, scaled, scale = io.BytesIO(), io.BytesIO(), points / self.width
+        self._figure.savefig(drawn, format="pdf", bbox_inches=self._used_box, metadata={"CreationDate": None})
+        with pdfium.PdfDocument(drawn) as source, pdfium.PdfDocument.new() as target:
+            page = target.new_page(points, source[0].get_height() * scale)
+            drawing = source.page_as_xobject(0, target).as_pageobject()
+            drawing.transform(pdfium.PdfMatrix().scale(scale, scale))
+            page.insert_obj(drawing)
+            page.gen_content()
+            target.save(scaled, version=14)
+        return scaled.getvalue()
+
+    @property
+    def _used_box(self) -> Bbox:
+        return Bbox([[0, (_ENDLESS - self._used - 4) / _POINTS], [self.width / _POINTS, _ENDLESS / _POINTS]])
 
     def _at(self, x: float, y: float) -> tuple[float, float]:
         return x / self.width, 1 - y / _ENDLESS
@@ -132,11 +152,18 @@ class Canvas:
         self._figure.text(*self._at(x, y), text, **style)
 
 
+@cache
+def _font_families() -> list[str]:
+    """DejaVu lacks Chinese, Japanese and Korean, which a PDF takes from an installed font."""
+    wide = sorted({font.name for font in fontManager.ttflist if re.search("CJK|Nanum|Unicode", font.name)})
+    return ["DejaVu Sans", *wide[:1]]
+
+
 @contextmanager
 def new_canvas(name: str, width: int) -> Iterator[Canvas]:
     """Open a canvas that ignores the user's Matplotlib settings. The name makes its SVG ids repeatable and unique."""
     with mpl.rc_context(), warnings.catch_warnings():
         mpl.rcdefaults()
-        mpl.rcParams.update(_STYLE | {"svg.hashsalt": f"{name} {width}"})
+        mpl.rcParams.update(_STYLE | {"svg.hashsalt": f"{name} {width}", "font.family": _font_families()})
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         yield Canvas(width)

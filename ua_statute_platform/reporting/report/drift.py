@@ -1,12 +1,14 @@
 """The section on drift: whether the language around articles moved by more than sampling noise."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 
 from ...drift.tables import EMBEDDING_DRIFT, GROUP_DRIFT
-from .blocks import Figure, Finding, Listing, Section
-from .canvas import GREY, INK, VERMILION, Canvas
+from ..paper.study_tables import drift_table
+from .blocks import Block, Figure, Finding, Listing, Section
+from .canvas import BLUE, GREY, INK, VERMILION, Canvas
 from .dot_plots import Dot, dot_plot
 from .results import Results
 from .wording import NOTHING, article_names, counted, interval, number, p_value
@@ -58,7 +60,34 @@ def drift_section(results: Results) -> Section:
         f"All these articles taken together drift by {whole.drift:.4f}, against a floor of {whole.noise_floor:.4f} "
         f"({p_value(whole.p_value)})."
     )
-    return Section("drift", "Drift", [introduction, figure, *_words(shown, whole), corpus], [finding])
+    return Section(
+        "drift", "Drift", [introduction, figure, *_words(shown, whole), corpus, *_by_code(results)], [finding]
+    )
+
+
+def _by_code(results: Results) -> Iterator[Block]:
+    codes = results.frame(GROUP_DRIFT).query("group != 'all'").sort_values("mean_drift", ascending=False, kind="stable")
+    dots = [
+        Dot(
+            row.group.removeprefix("code="),
+            row.mean_drift,
+            row.mean_noise_floor,
+            row.mean_drift,
+            BLUE,
+            row.mean_noise_floor,
+        )
+        for row in codes.head(MOST_ARTICLES).itertuples()
+    ]
+    if dots:
+        yield Figure(
+            "drift_by_code",
+            "Drift by code",
+            "The mean drift of each code's articles; the tick is what sampling alone gives",
+            codes,
+            lambda canvas: dot_plot(canvas, {"": dots}, ".3f"),
+            by_year=False,
+        )
+    yield from (part for table in drift_table(results) for part in table.as_blocks())
 
 
 def _sensitivity(whole: Any) -> str:

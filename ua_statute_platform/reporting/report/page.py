@@ -1,6 +1,7 @@
 """The sections put together as one page that needs no other file."""
 
 import base64
+import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -14,10 +15,9 @@ from ...intake.tables import RAW_DECISIONS
 from ...store.catalog import declared_tables
 from ...store.check_results import CheckResult
 from ...store.schema import Partition
-from ...store.store import Store
-from ...study.settings import StudySettings
 from ..provenance import fingerprints, settings_used
 from . import articles
+from .article_scatter import article_scatter
 from .blocks import Figure, Finding, Listing, Section
 from .breakdowns import breakdowns_section
 from .checks import checks_section
@@ -32,6 +32,7 @@ from .rankers import rankers_section
 from .rendering import PAPER_LABEL, Rendered, render, warnings
 from .results import Results
 from .staleness import staleness_section
+from .variants import variants_section
 from .verdict import verdict_section
 from .wording import counted, listed, year_ranges
 
@@ -43,14 +44,17 @@ class Page:
     figures: list[Rendered]
     input_fingerprint: str
 
+    @property
+    def figure_files(self) -> dict[str, str]:
+        drawings = {f"{figure.name}.svg": figure.wide for figure in self.figures}
+        return drawings | {f"{figure.name}.csv": figure.csv for figure in self.figures}
 
-def compose_page(
-    store: Store, settings: StudySettings, left_out: Sequence[Partition], checks: Sequence[CheckResult]
-) -> Page:
-    """The report on what the store shows and on these results of checks. It names what is `left_out` as out of date."""
-    results = Results(store, settings)
+
+def compose_page(results: Results, left_out: Sequence[Partition] = (), checks: Sequence[CheckResult] = ()) -> Page:
+    """The report on the results and on these checks. It names what is `left_out` as out of date."""
+    store = results.store
     digests = fingerprints(store, results.years)
-    sections = [*_sections(results), checks_section(checks), _provenance(results, digests)]
+    sections = [*result_sections(results), checks_section(checks), _provenance(results, digests)]
     blocks = (block for section in sections for block in section.blocks)
     figures = {block.name: render(block, results) for block in blocks if isinstance(block, Figure)}
     templates = Environment(loader=PackageLoader(__name__), autoescape=True, undefined=StrictUndefined)
@@ -71,7 +75,7 @@ def compose_page(
     return Page(html, findings, list(figures.values()), digests["citations"])
 
 
-def _sections(results: Results) -> Iterator[Section]:
+def result_sections(results: Results) -> Iterator[Section]:
     if results.years:
         yield verdict_section(results)
     if len(results.overall):
@@ -84,7 +88,8 @@ def _sections(results: Results) -> Iterator[Section]:
             staleness_section,
         )
         yield from (part(results) for part in (*parts, cocitation_section, drift_section))
-        yield Section("articles", "Articles", [])
+        yield Section("articles", "Articles", list(article_scatter(results)))
+    yield from variants_section(results)
     if results.years:
         yield quality_section(results)
     yield housing_section(results)
@@ -128,7 +133,7 @@ def _provenance(results: Results, digests: dict[str, str]) -> Section:
             Listing(
                 "The settings behind these results",
                 ["Setting", "Value"],
-                [[f"`{name}`", value] for name, value in used.items()],
+                [[f"`{name}`", json.dumps(value, ensure_ascii=False)] for name, value in used.items()],
                 folded=True,
             ),
         ],

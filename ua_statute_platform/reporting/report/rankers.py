@@ -7,6 +7,7 @@ import pandas as pd
 from ...evaluation.tables import TEXT_METRICS
 from ...study.series import LEVEL
 from ...study.tables import RANKER_COMPARISONS, TEXT_TRENDS
+from ..paper.ranker_tables import hit_table
 from .blocks import Block, Figure, Finding, Listing, Section
 from .decay import overall_trends, trend_listing, unflagged_first, years_of
 from .line_charts import line_chart, line_notes, ranker_curves
@@ -17,7 +18,8 @@ from .wording import listed, number, p_value, span
 def rankers_section(results: Results) -> Section:
     comparisons = results.frame(RANKER_COMPARISONS)
     comparisons = comparisons[comparisons["protocol"] == results.protocol]
-    blocks = [*_listing(unflagged_first(comparisons), results), *_text_rankers(results)]
+    hits = (part for table in hit_table(results, results.last_year) for part in table.as_blocks())
+    blocks = [*hits, *_listing(unflagged_first(comparisons), results), *_text_rankers(results)]
     return Section("rankers", "Rankers", blocks, list(leader_finding(comparisons, results)))
 
 

@@ -13,6 +13,8 @@ from .canvas import INK, NARROW, TEXT, VERMILION, WIDE, new_canvas
 from .results import Results
 from .wording import year_ranges
 
+COLUMN_POINTS = 240
+"""3.33 inches, a column of the ACM's template."""
 PAPER_LABEL = (
     "The `paper` protocols are for comparison with published figures only: "
     "they merge a code's editions and keep the hidden article in the context."
@@ -50,17 +52,36 @@ def warnings(results: Results, years: set[int]) -> Iterator[str]:
         yield f"Sampled data: {shares} of the decisions of {year_ranges(rates)}. A sample's MRR is not its year's."
 
 
-def _svg(figure: Figure, results: Results, width: int) -> str:
-    years = {int(year) for name in figure.data if "year" in name.split("_") for year in figure.data[name]}
+def as_pdf(figure: Figure, results: Results) -> bytes:
+    """The narrow drawing at a column's width. Its title and notes are left to `caption`, but not its warnings."""
+    with new_canvas(figure.name, NARROW) as canvas:
+        canvas.write(_warnings_of(figure, results), TEXT - 1, VERMILION)
+        figure.draw(canvas)
+        return canvas.pdf(COLUMN_POINTS)
+
+
+def caption(figure: Figure, results: Results) -> str:
+    return " ".join([f"{figure.title}. {figure.subtitle}.", *figure.notes, *_labels(figure, results, _years(figure))])
+
+
+def _years(figure: Figure) -> set[int]:
+    return {int(year) for name in figure.data if "year" in name.split("_") for year in figure.data[name]}
+
+
+def _warnings_of(figure: Figure, results: Results) -> str:
+    years = _years(figure)
     rests_on = set(range(min(years), max(years) + 1)) if figure.spans_years else years
+    return " ".join(warnings(results, rests_on)) if figure.of_decisions else ""
+
+
+def _svg(figure: Figure, results: Results, width: int) -> str:
     with new_canvas(figure.name, width) as canvas:
         canvas.write(figure.title, 16, INK, "bold")
         canvas.write(figure.subtitle, TEXT + 1)
-        if figure.of_decisions:
-            canvas.write(" ".join(warnings(results, rests_on)), TEXT, VERMILION)
+        canvas.write(_warnings_of(figure, results), TEXT, VERMILION)
         canvas.skip(10)
         figure.draw(canvas)
-        canvas.write(" ".join([*figure.notes, *_labels(figure, results, years)]), TEXT - 1)
+        canvas.write(" ".join([*figure.notes, *_labels(figure, results, _years(figure))]), TEXT - 1)
         return canvas.svg()
 
 

@@ -1,13 +1,15 @@
 """What the sections share: the metrics, the years, and which protocol and ranker lead the page."""
 
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from datetime import date
 from functools import cached_property
 
 import pandas as pd
 
 from ...codes.catalogue import CODES, mostly_ukrainian
-from ...evaluation.tables import EVALUATION_METRICS
+from ...errors import InputError
+from ...evaluation.tables import EVALUATION_METRICS, TEXT_METRICS
 from ...intake.tables import RAW_DECISIONS
 from ...store.schema import Table
 from ...store.settings import running_year
@@ -20,13 +22,30 @@ from ..provenance import citations_by_code
 
 
 class Results:
-    def __init__(self, store: Store, settings: StudySettings) -> None:
+    def __init__(self, store: Store, settings: StudySettings, variants: Mapping[str, Store] | None = None) -> None:
+        self.variants, self.only_rankers = variants or {}, list[str]()
         self.store, self.settings, self.caveats = store, settings, ResultCaveats.of(store)
         self.years = store.years(RAW_DECISIONS)
         """The years that have any decision."""
 
+    def narrowed(self, protocol: str | None, rankers: Sequence[str]) -> "Results":
+        """These results under another leading protocol, and of these rankers alone, the first of which leads."""
+        scored = pd.concat([self.metrics, self.mrr(TEXT_METRICS)])
+        for column, wanted in (("protocol", [protocol] if protocol else []), ("ranker", rankers)):
+            if lacking := [name for name in wanted if name not in set(scored[column])]:
+                raise InputError(
+                    f"there are no results of the {column} {lacking[0]}, only of {', '.join(scored[column].unique())}"
+                )
+        leading = self.settings.model_copy(update={"study_rankers": (*rankers, *self.settings.study_rankers)})
+        narrowed = Results(self.store, leading, self.variants)
+        narrowed.only_rankers, narrowed.protocol = list(rankers), protocol or self.protocol
+        if narrowed.overall.empty:
+            raise InputError(f"name a graph ranker too, with results under {narrowed.protocol}")
+        return narrowed
+
     def frame(self, table: Table) -> pd.DataFrame:
-        return self.store.read_all(table, self.years if table.partitioning else None).to_pandas()
+        rows = self.store.read_all(table, self.years if table.partitioning else None).to_pandas()
+        return rows[rows["ranker"].isin(self.only_rankers)] if self.only_rankers and "ranker" in rows else rows
 
     def mrr(self, table: Table) -> pd.DataFrame:
         return self.frame(table).query("metric == 'mrr'")
@@ -78,6 +97,18 @@ class Results:
     def excluded_years(self) -> list[int]:
         """The years that the trend tests leave out."""
         return [year for year in self.years if year in self.caveats.flagged or year == running_year()]
+
+    @cached_property
+    def last_year(self) -> int:
+        """The last ordinary year that has results, or else the last that has any."""
+        return int(max(self.overall["year"], key=lambda year: (year not in self.excluded_years, year)))
+
+    def year_label(self, year: int) -> str:
+        return f"{year}{'†' * (year in self.excluded_years)}"
+
+    @property
+    def year_notes(self) -> list[str]:
+        return ["† Flagged as atypical or not over yet, and left out of the trend tests."] * bool(self.excluded_years)
 
     @property
     def period_notes(self) -> list[str]:

@@ -43,6 +43,11 @@ def verdict_section(results: Results) -> Section:
     )
 
 
+def verdict_in_brief(results: Results) -> str:
+    rows = [row for row in results.store.read(DECAY_VERDICT).to_pylist() if row["periods"]]
+    return "; ".join(f"{percent(row['adjusted_change'])}, {row['verdict']}" for row in rows) or "not tested"
+
+
 def _without_verdict(results: Results) -> Finding:
     if results.overall.empty:
         reason = results.why_missing(EVALUATION_METRICS, "year could be evaluated")
