@@ -74,6 +74,38 @@ def test_zero_shot_retrievers_read_no_gold(questions, statutes):
     assert qa(table(relabelled), statutes, names).runs == qa(table(questions), statutes, names).runs
 
 
+def test_a_question_is_answered_as_if_it_were_the_only_one(questions, statutes):
+    names = ["bm25", "headings", "topical", "transfer"]
+    together = qa(table(questions), statutes, names).runs.to_pandas()
+    for question in questions[:3]:
+        alone = qa(table([question]), statutes, names, examples=table(questions)).runs.to_pandas()
+        own = together[together["question_idx"] == question["idx"]]
+        assert (
+            alone[["retriever", "statute_idx"]].to_numpy().tolist()
+            == own[["retriever", "statute_idx"]].to_numpy().tolist()
+        )
+
+
+@pytest.mark.parametrize("reworded", [False, True])
+def test_transfer_unseen_reads_no_example_of_the_same_original_question(questions, statutes, reworded):
+    asked = questions[0] | {"original_question": "What about deposits?"}
+
+    def runs(excerpt):
+        twin = asked | {"state": "Utah", "statutes": [{"statute_idx": 1, "excerpt": excerpt}]}
+        twin |= {"question": f"{asked['question']} Truly?"} if reworded else {"original_question": "Another"}
+        others = [each for each in questions if each["question"] != asked["question"]]
+        results = qa(table([asked]), statutes, ["transfer"], examples=table([twin, *others]))
+        return [found(results, name, asked["idx"]) for name in ("transfer", "transfer_unseen")]
+
+    (seen, unseen), (misled, unmoved) = (runs(text) for text in statutes["text"][[2, 5]])
+    assert unseen == unmoved and seen != misled
+
+
+def test_the_subject_can_be_left_out(folder):
+    results = qa(folder, folder, ["headings", "topical"], settings={"housing_subject": ""})
+    assert found(results, "topical", 200) == found(results, "headings", 200)
+
+
 def test_batching_changes_no_ranking(folder, monkeypatch):
     names = ["bm25", "topical", "transfer"]
     whole = qa(folder, folder, names).runs

@@ -91,7 +91,7 @@ def qa(
         states = [state for state in by_state if state in sizes]
         if not states:
             raise InputError(f"the statutes hold none of the questions' states ({', '.join(by_state)[:200]})")
-        for state in states if "transfer" in names else []:
+        for state in states if "transfer_unseen" in names else []:
             require_examples(taught, state)
         with progress("Searching", sum(sizes[state] for state in states)) as advance:
             for state in states:

@@ -14,7 +14,7 @@ from .tables import HOUSING_ANSWERS, HOUSING_METRICS
 
 CUTOFFS = (1, 10, 100, 1000)
 OVERLAP_EDGES = (0, 0.05, 0.1, 0.2, np.inf)
-USES_LABELS = {"transfer", "gold"}
+USES_LABELS = {"transfer", "transfer_unseen", "gold"}
 
 Values = Mapping[str, NDArray[Any]]
 """Named arrays of one length: a value a question, or a mean a resample."""

@@ -16,6 +16,7 @@ from .scoring import steps
 from .settings import HousingSettings
 from .state_index import StateIndex
 from .tables import HOUSING_RANKS, HOUSING_RUNS
+from .transfer import origins
 
 DEPTH = 1000
 
@@ -38,7 +39,7 @@ def retrieve(
     """Run the retrievers on the `questions` and `passages` of one state."""
     state, asked = questions["state"][0].as_py(), questions["question"].to_pylist()
     state_index = StateIndex(passages, settings)
-    search = Search(state, state_index, sorted(set(asked)), examples, settings, cache)
+    search = Search(state, state_index, origins(questions), examples, settings, cache)
     gold_ids = questions["gold"].to_pylist()
     gold = list(map(state_index.positions, gold_ids))
     facts = {
@@ -66,9 +67,9 @@ def _labelled(table: Table, state: str, retriever: str, question_idx: pa.Chunked
 
 
 def _search(search: Search, retriever: str, asked: Sequence[str]) -> Hits:
-    score = RETRIEVERS[retriever](search)
-    parts = [top_k(score(some), DEPTH) for some in steps(search.questions)]
-    row_of = {question: row for row, question in enumerate(search.questions)}
+    score, distinct = RETRIEVERS[retriever](search), sorted(set(asked))
+    parts = [top_k(score(some), DEPTH) for some in steps(distinct)]
+    row_of = {question: row for row, question in enumerate(distinct)}
     return Hits(*(np.vstack(arrays)[[row_of[question] for question in asked]] for arrays in zip(*parts, strict=True)))
 
 

@@ -11,7 +11,9 @@ from ..text.settings import EmbeddingSettings
 
 KEY_VARIABLE = "UA_STATUTE_LLM_KEY"
 
-RetrieverName = Literal["bm25", "headings", "topical", "dense", "hybrid", "rerank", "expansion", "transfer"]
+RetrieverName = Literal[
+    "bm25", "headings", "topical", "dense", "hybrid", "rerank", "expansion", "transfer", "transfer_unseen"
+]
 FirstPass = Literal["bm25", "headings", "topical", "dense", "hybrid"]
 
 
@@ -27,6 +29,15 @@ class RetrieverSettings(SettingsGroup):
     housing_retrievers: Several[RetrieverName] = Field(("bm25", "topical", "transfer"), min_length=1)
     """The retrievers that the assets score."""
 
+    housing_subject: Several[str] = (
+        "landlord tenant eviction",
+        "eviction action for possession of rented premises",
+        "writ to remove the tenant from the premises",
+        "notice to quit or terminate the tenancy for unpaid rent",
+        "summons complaint and appeal in an eviction action",
+    )
+    """What the questions are about, by which `topical` finds its part of a code. Empty, it favours no part."""
+
     housing_k1: float = Field(0.9, ge=0, le=100)
     """BM25's k1 on statutes."""
 
@@ -34,7 +45,7 @@ class RetrieverSettings(SettingsGroup):
     """BM25's b on statutes."""
 
     housing_embedding_model: str = Field("intfloat/e5-small-v2", min_length=1)
-    """The model of `dense` and `hybrid`: a hub name or a local folder."""
+    """The model of `dense`, `hybrid` and `rerank`: a hub name or a local folder."""
 
     rerank_model: str = Field("cross-encoder/ms-marco-MiniLM-L6-v2", min_length=1)
     """The cross-encoder of `rerank`: a hub name or a local folder."""
@@ -42,7 +53,7 @@ class RetrieverSettings(SettingsGroup):
     rerank_base: FirstPass = "topical"
     """The retriever whose best passages `rerank` reads."""
 
-    rerank_depth: int = Field(30, ge=1, le=1000)
+    rerank_depth: int = Field(40, ge=1, le=1000)
     """How many of them it reads."""
 
     expansion_base: FirstPass = "bm25"

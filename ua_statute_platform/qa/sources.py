@@ -24,7 +24,7 @@ def statute_files(store: Store, settings: Settings, key: Key = None) -> Any:
 def example_files(store: Store, settings: Settings, key: Key = None) -> Any:
     """Describe the files of examples that `transfer` learns from."""
     chosen = settings.of(HousingSettings)
-    if "transfer" in chosen.housing_retrievers and chosen.housing_examples:
+    if any(name.startswith("transfer") for name in chosen.housing_retrievers) and chosen.housing_examples:
         return _described(store, chosen.housing_examples, "questions")
     return "the questions themselves"
 

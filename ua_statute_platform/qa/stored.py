@@ -14,7 +14,7 @@ from .language_model import LanguageModel
 from .metrics import answer_metrics, question_facts, retrieval_metrics
 from .questions import read_questions, scorable
 from .retrieval import retrieve
-from .retrievers import known_retrievers
+from .retrievers import WITH_LABELS, known_retrievers
 from .settings import AnswerSettings, HousingSettings
 from .sources import located, question_files, statute_files
 from .statutes import load_state, read_statutes, split_by_state
@@ -63,7 +63,7 @@ def write_retrieval(build: Build, retrievers: Sequence[str]) -> Summary:
     if settings.housing_examples:
         examples = read_questions(located(store, settings.housing_examples, "questions", settings), settings)
     wanted = known_retrievers(retrievers)
-    names = [name for name in wanted if name != "transfer" or len(other_states_examples(examples, state))]
+    names = [name for name in wanted if name not in WITH_LABELS or len(other_states_examples(examples, state))]
     skipped = {} if names == wanted else {"transfer_skipped": "no other state has gold excerpts (housing_examples)"}
     if not names:
         return {"questions": 0, "note": skipped["transfer_skipped"]}

@@ -3,7 +3,7 @@
 The constants were chosen on other states than the stand-in's (`benchmarks/housing_development.py`).
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -18,13 +18,14 @@ from ..text.top_k import top_k
 from .scoring import Scores, relative, steps, unit_tfidf
 from .topic import Topic
 
-QUESTION_SHARPNESS = 8
-"""An example counts as its cosine with the question to this power, so the closest wordings decide."""
-LEAST_WEIGHT = 0.01
+NEAR_SHARPNESS, LOOSE_SHARPNESS, EXCERPT_SHARPNESS = 8, 2, 4
+"""An example counts as its likeness to the question to such a power, so that the closest decide."""
 EXPANSION_TERMS = 100
-VOTE_SHARPNESS = 3
+VOTE_SHARPNESS, VOTED_PASSAGES = 3, 300
 """An excerpt votes for a passage with their cosine to this power, so a near copy outweighs many faint likenesses."""
-TOPICAL_SHARE = 0.5
+TOPICAL_WEIGHT, NEAR_WEIGHT, HUB_WEIGHT = 1.7, 5, -2
+LOOSE_WEIGHTS, EXCERPT_WEIGHTS = (1, 1.3), (2.7, 2.5)
+"""Of the expanded query and of the votes."""
 
 
 def other_states_examples(examples: pa.Table, state: str) -> pa.Table:
@@ -36,6 +37,15 @@ def require_examples(examples: pa.Table, state: str) -> pa.Table:
     if not len(foreign := other_states_examples(examples, state)):
         raise InputError(f"transfer needs gold excerpts from other states than {state}: give --examples FILE")
     return foreign
+
+
+def origins(questions: pa.Table) -> dict[str, set[str]]:
+    """For each wording, itself and the original questions from which it was made, which share their gold."""
+    found: dict[str, set[str]] = {}
+    for wording, cluster in zip(questions["question"].to_pylist(), questions["cluster"].to_pylist(), strict=True):
+        spellings = (" ".join(each.lower().split()) for each in (wording, cluster.partition(": ")[2]))
+        found.setdefault(wording, set()).update(spellings)
+    return found
 
 
 class Transfer:
@@ -50,20 +60,42 @@ class Transfer:
         # Each example has one vote, which its excerpts share.
         self._cites = wordings.matrix.T @ (excerpts.matrix / excerpts.matrix.sum(axis=1)[:, None]).tocsr()
         self._excerpts = _vectors(index, index.queries(list(excerpts.vocabulary)))
-        self._passages = _vectors(index, index.counts.matrix).tocsc()
+        self._excerpt_index = Bm25.index(list(excerpts.vocabulary), ENGLISH, k1=1.2, b=0.75)
+        self._votes = sparse.vstack(list(self._votes_of_excerpts()), "csr")
+        self._origins = list(map(origins(foreign).__getitem__, wordings.vocabulary))
 
-    def scores(self, questions: Sequence[str]) -> Scores:
-        weights = self._excerpt_weights(questions)
-        expanded, votes = self._expanded(weights), np.zeros((len(questions), self._passages.shape[0]), np.float32)
-        for some in steps(np.flatnonzero(weights.any(axis=0)).tolist()):
-            votes += weights[:, some] @ weighted_sums(self._excerpts[some], self._passages) ** VOTE_SHARPNESS
-        return relative(expanded) + relative(votes) + np.float32(TOPICAL_SHARE) * self._topic.scores(questions)
+    def scores(self, questions: Sequence[str], withheld: Sequence[set[str]] | None = None) -> Scores:
+        """`withheld` gives each question the wordings and original questions whose examples it may not use."""
+        known, allowed = self._wordings, np.ones((len(questions), len(self._origins)), np.float32)
+        if withheld:
+            allowed[:] = [[own.isdisjoint(theirs) for theirs in self._origins] for own in withheld]
+        cosines = (
+            _vectors(known, known.queries(questions)) @ _vectors(known, known.counts.matrix).T
+        ).toarray() * allowed
+        usable = allowed @ self._cites
+        by_excerpt = self._excerpt_index.scores(self._excerpt_index.queries(questions)) * (usable > 0)
+        # Near wordings are trusted as far as there is one.
+        near = NEAR_WEIGHT * cosines.max(axis=1, keepdims=True) ** EXCERPT_SHARPNESS
+        scores = TOPICAL_WEIGHT * self._topic.scores(questions)
+        for weights, (expanded, voted) in (
+            (relative(cosines) ** NEAR_SHARPNESS @ self._cites, (near, near)),
+            (relative(cosines) ** LOOSE_SHARPNESS @ self._cites, LOOSE_WEIGHTS),
+            (relative(by_excerpt) ** EXCERPT_SHARPNESS, EXCERPT_WEIGHTS),
+        ):
+            scores += expanded * relative(self._expanded(weights)) + voted * relative(weights @ self._votes)
+        # A passage that resembles all the excerpts would win every vote.
+        hubs = HUB_WEIGHT * (relative(np.sqrt(usable) @ self._votes) - 1)
+        return np.asarray(np.where(scores > 0, scores + hubs, 0), np.float32)
 
-    def _excerpt_weights(self, questions: Sequence[str]) -> Scores:
-        known = self._wordings
-        cosines = _vectors(known, known.queries(questions)) @ _vectors(known, known.counts.matrix).T
-        closeness = relative(cosines.toarray()) ** QUESTION_SHARPNESS
-        return np.asarray(np.where(closeness >= LEAST_WEIGHT, closeness, 0) @ self._cites, np.float32)
+    def _votes_of_excerpts(self) -> Iterator[sparse.csr_array]:
+        passages = _vectors(self._topic.index, self._topic.index.counts.matrix).tocsc()
+        for some in steps(range(self._excerpts.shape[0])):
+            cosines = weighted_sums(self._excerpts[list(some)], passages)
+            best = top_k(cosines, VOTED_PASSAGES)
+            starts = np.arange(len(cosines) + 1) * best.scores.shape[1]
+            yield sparse.csr_array(
+                (best.scores.ravel() ** VOTE_SHARPNESS, best.positions.ravel(), starts), cosines.shape
+            )
 
     def _expanded(self, weights: Scores) -> Scores:
         """BM25 with the heaviest terms of the weighted excerpts as the query."""

@@ -37,7 +37,8 @@ def housing_section(results: Results) -> Section:
     blocks: list[Block] = [
         f"A lay question is put to the statutes of its own state. These figures are of {scope}, and compare with "
         "published ones only if those are the benchmark's official files. Upper recall counts a question if some gold "
-        "passage is among the first k, and lower recall if all are.",
+        "passage is among the first k, and lower recall if all are. `transfer` learns from other states' answers to "
+        "the very same questions; `transfer_unseen` is denied those, and shows what to expect of a new question.",
         _figure("housing_retrieval", "Finding the statute", f"Upper Recall@10 on {scope}", rows, "retriever", HEADLINE),
         *_listings(rows, "retriever", _RETRIEVAL),
     ]
