@@ -30,7 +30,7 @@ from ua_statute_platform.fetching.settings import FetchSettings
 from ua_statute_platform.store.configuration import Settings
 from ua_statute_platform.store.home import HOME_VARIABLE, Home
 from ua_statute_platform.synthetic.corpus import Corpus
-from ua_statute_platform.synthetic.tables import decisions, write_edges
+from ua_statute_platform.synthetic.tables import decisions, write_decisions, write_edges
 
 ROOT = Path(__file__).parents[2]
 CORPUS = Corpus(decisions=150, articles=100, import_year=None, dip_year=None)
@@ -78,14 +78,17 @@ def folder(tmp_path_factory):
 
 def write_examples(folder, decision, register):
     """The files that the pages name."""
-    write_edges(replace(CORPUS, years=range(2024, 2025), decisions=600), folder / "edges.parquet")
+    year = replace(CORPUS, years=range(2024, 2025), decisions=600)
+    write_edges(year, folder / "edges.parquet")
+    write_decisions(year, folder / "texts.parquet")
     (folder / "draft.rtf").write_bytes(as_rtf(decision["text"]))
     (folder / "texts").mkdir()
     (folder / "texts" / f"{decision['doc_id']}.txt").write_text(decision["text"])
     given = {name: decision[name] for name in ("doc_id", "adjudication_date", "text")}
     (folder / "decisions.jsonl").write_text(json.dumps(given, default=str))
     (folder / "edrsr_data_2024.zip").write_bytes(register.answer("/dataset/new/edrsr_data_2024.zip", {}).body)
-    (folder / "recent.py").write_text(next(code for kind, code in blocks("docs/rankers.md") if kind == "python"))
+    for module, page in (("recent.py", "docs/rankers.md"), ("words.py", "docs/text-rankers.md")):
+        (folder / module).write_text(next(code for kind, code in blocks(page) if kind == "python"))
 
     rule = "The landlord shall return the security deposit within thirty days."
     asked = {
@@ -164,6 +167,9 @@ def test_a_page_runs(after_readme, page):
             assert block == printed
         elif kind == "toml":
             Settings(tomllib.loads(block))
+            if block.startswith("[variants."):
+                with Home.existing().settings_file.open("a") as settings:
+                    settings.write(block)
 
 
 def test_the_manuals_own_ranker_reaches_mlflow(after_readme):
