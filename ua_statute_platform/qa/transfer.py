@@ -23,9 +23,11 @@ NEAR_SHARPNESS, LOOSE_SHARPNESS, EXCERPT_SHARPNESS = 8, 2, 4
 EXPANSION_TERMS = 100
 VOTE_SHARPNESS, VOTED_PASSAGES = 3, 300
 """An excerpt votes for a passage with their cosine to this power, so a near copy outweighs many faint likenesses."""
-TOPICAL_WEIGHT, NEAR_WEIGHT, HUB_WEIGHT = 1.7, 5, -2
-LOOSE_WEIGHTS, EXCERPT_WEIGHTS = (1, 1.3), (2.7, 2.5)
-"""Of the expanded query and of the votes."""
+TOPICAL_WEIGHT, PRIOR_WEIGHT, NEAR_WEIGHT, LOOSE_WEIGHT, HUB_WEIGHT = 2.4, 0.85, 2.2, 2.4, -3.5
+EXCERPT_EXPANSION_WEIGHT, EXCERPT_VOTE_WEIGHT = 2.8, 1.5
+"""Fitted by conditional logit on seen and unseen wordings together, with all the examples and with few."""
+HALF_TRUSTED_WORDINGS = 40
+"""Examples of few wordings pull every question to their own subject, so they count less unless one is near."""
 
 
 def other_states_examples(examples: pa.Table, state: str) -> pa.Table:
@@ -60,6 +62,7 @@ class Transfer:
         # Each example has one vote, which its excerpts share.
         self._cites = wordings.matrix.T @ (excerpts.matrix / excerpts.matrix.sum(axis=1)[:, None]).tocsr()
         self._excerpts = _vectors(index, index.queries(list(excerpts.vocabulary)))
+        self._wording_vectors = _vectors(index, index.queries(list(wordings.vocabulary)))
         self._excerpt_index = Bm25.index(list(excerpts.vocabulary), ENGLISH, k1=1.2, b=0.75)
         self._votes = sparse.vstack(list(self._votes_of_excerpts()), "csr")
         self._origins = list(map(origins(foreign).__getitem__, wordings.vocabulary))
@@ -74,18 +77,20 @@ class Transfer:
         ).toarray() * allowed
         usable = allowed @ self._cites
         by_excerpt = self._excerpt_index.scores(self._excerpt_index.queries(questions)) * (usable > 0)
-        # Near wordings are trusted as far as there is one.
-        near = NEAR_WEIGHT * cosines.max(axis=1, keepdims=True) ** EXCERPT_SHARPNESS
-        scores = TOPICAL_WEIGHT * self._topic.scores(questions)
-        for weights, (expanded, voted) in (
-            (relative(cosines) ** NEAR_SHARPNESS @ self._cites, (near, near)),
-            (relative(cosines) ** LOOSE_SHARPNESS @ self._cites, LOOSE_WEIGHTS),
-            (relative(by_excerpt) ** EXCERPT_SHARPNESS, EXCERPT_WEIGHTS),
-        ):
-            scores += expanded * relative(self._expanded(weights)) + voted * relative(weights @ self._votes)
+        # Near wordings are trusted as far as there is one, by the code's own idf: among few examples, any seems near.
+        index = self._topic.index
+        likeness = (_vectors(index, index.queries(questions)) @ self._wording_vectors.T).toarray() * allowed
+        trust = NEAR_WEIGHT * likeness.max(axis=1, keepdims=True) ** EXCERPT_SHARPNESS
+        near, loose = (relative(cosines) ** power @ self._cites for power in (NEAR_SHARPNESS, LOOSE_SHARPNESS))
+        matching = relative(by_excerpt) ** EXCERPT_SHARPNESS
         # A passage that resembles all the excerpts would win every vote.
-        hubs = HUB_WEIGHT * (relative(np.sqrt(usable) @ self._votes) - 1)
-        return np.asarray(np.where(scores > 0, scores + hubs, 0), np.float32)
+        hubs = relative(np.sqrt(usable) @ self._votes) - 1
+        drawn = PRIOR_WEIGHT * self._topic.prior + EXCERPT_EXPANSION_WEIGHT * relative(self._expanded(matching))
+        drawn += LOOSE_WEIGHT * relative(loose @ self._votes) + EXCERPT_VOTE_WEIGHT * relative(matching @ self._votes)
+        breadth = 1 - 1 / (1 + (allowed.sum(axis=1, keepdims=True) / HALF_TRUSTED_WORDINGS) ** 2)
+        scores = TOPICAL_WEIGHT * self._topic.scores(questions) + breadth * drawn
+        scores += trust * (relative(self._expanded(near)) + relative(near @ self._votes))
+        return np.asarray(np.where(scores > 0, scores + breadth * HUB_WEIGHT * hubs, 0), np.float32)
 
     def _votes_of_excerpts(self) -> Iterator[sparse.csr_array]:
         passages = _vectors(self._topic.index, self._topic.index.counts.matrix).tocsc()
