@@ -98,4 +98,5 @@ def test_the_version_covers_every_module_that_a_build_runs(small):
     }
     roots = [each for recipe in pipeline.values() for each in (recipe.build, recipe.settings, recipe.models) if each]
     reached = code_version.reachable([code_version.symbol_of(each) for each in roots if each.__name__ != "<lambda>"])
-    assert len(ran) > 50 and ran - reached.keys() == set()
+    validators = {"_plain_names"}  # they make the settings' values, which have a fingerprint of their own
+    assert len(ran) > 50 and {name for _, name in ran - reached.keys()} <= validators

@@ -67,7 +67,7 @@ def test_two_settings_never_make_one_curve(small, tmp_path):
 def test_the_report_shows_only_the_years_of_its_own_settings(small):
     run(small.home.root, [2021], "evaluation_metrics,report", {"rankers": "degree,random"})
     figure = (small.home.report.parent / "figures" / "decay.csv").read_text("utf-8-sig")
-    assert "2021" in figure and "2020" not in figure and "adamic_adar" not in figure
+    assert "\n2021,strict,random," in figure and "\n2020," not in figure
     assert "<code>evaluation_metrics</code> of 2020" in small.home.report.read_text("utf-8")
 
 

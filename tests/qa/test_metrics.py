@@ -102,7 +102,13 @@ def test_the_command_keeps_transfer_apart_and_leaves_no_home(folder, tmp_path):
     printed = ua_statute("qa", folder, folder, "--retriever", "transfer", "bm25", "--trec", tmp_path / "trec").stdout
     zero_shot, labelled = printed.split("With labels")
     assert ("bm25" in zero_shot, "transfer" in zero_shot, "transfer" in labelled) == (True, False, True)
-    assert {file.name for file in (tmp_path / "trec").iterdir()} == {"qrels.txt", "bm25.run", "transfer.run"}
+    assert {file.name for file in (tmp_path / "trec").iterdir()} == {
+        "qrels.txt",
+        "cases.txt",
+        "bm25.run",
+        "transfer.run",
+        "transfer_unseen.run",
+    }
     assert not (tmp_path / "default home").exists()
 
 
@@ -115,8 +121,9 @@ def test_the_stand_in(reference_data):
         data / "questions_48_states.jsonl.gz",
     ]
     report = json.loads(ua_statute("qa", *files, "--retriever", "bm25,topical,transfer", "--json").stdout)
-    bm25, topical, transfer = report["retrievers"].values()
+    bm25, topical, transfer, unseen = report["retrievers"].values()
     assert (report["questions"], report["missing_gold"]) == (268, 0)
     assert (bm25["recall_at_10_upper"], bm25["recall_at_10_lower"]) == pytest.approx((0.485, 0.187), abs=0.01)
     assert topical["recall_at_10_upper"] >= 1.25 * bm25["recall_at_10_upper"]
+    assert topical["mrr_at_10"] < unseen["mrr_at_10"] < transfer["mrr_at_10"]
     assert transfer["recall_at_10_upper"] >= 1.55 * bm25["recall_at_10_upper"]

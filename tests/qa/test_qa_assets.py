@@ -30,7 +30,7 @@ def test_the_assets_give_what_the_command_gives(store, folder, chat):
     assert store.read(tables.HOUSING_ANSWERS) == direct.answers
     assert store.read_all(tables.HOUSING_RUNS) == direct.runs
     summary = store.summary("housing_retrieval", "new york")
-    assert summary["recall_at_10_upper_with_labels"] == {"transfer": 1}
+    assert summary["recall_at_10_upper_with_labels"] == {"transfer": 1, "transfer_unseen": 1}
     assert list(summary["recall_at_10_upper"]) == ["bm25", "topical"]
     assert "no questions" in store.summary("housing_retrieval", "utah")["note"]
     assert not any(folder.parent.name in file.read_text() for file in store.home.receipts.rglob("*.json"))

@@ -24,8 +24,10 @@ MEASURED_ANEW = (
     "fixed_coverage",
     "decay_controls",
     "decay_trends",
+    "similar_decisions",
+    "similar_terms",
 )
-"""They have other frequency bins, fixed years or controls now."""
+"""They have other frequency bins, fixed years, controls or terms now."""
 
 
 @pytest.fixture

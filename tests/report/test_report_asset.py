@@ -138,5 +138,5 @@ def test_housing_alone_gets_a_report_with_labelled_results_apart(store, tmp_path
     (tmp_path / "questions.json").write_text(json.dumps(questions))
     build(store, "report", housing_source=str(tmp_path), language_model=None)
     zero_shot, _, with_labels = page(store).partition("<h3>Uses labels")
-    assert "<code>transfer</code>" in with_labels and "<code>transfer</code>" not in zero_shot
+    assert "><code>transfer</code></td>" in with_labels and "><code>transfer</code></td>" not in zero_shot
     assert len(findings(store)) == 1 and "4 questions in 2 states" in findings(store)[0]

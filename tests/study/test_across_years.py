@@ -12,6 +12,7 @@ import pytest
 from benchmarks.study_truth import SETTINGS, years_of
 from ua_statute_platform.study.fixed_sets import evaluate_fixed_sets
 from ua_statute_platform.study.retraining import model_ageing, retraining_advice
+from ua_statute_platform.study.settings import FixedSetSettings
 from ua_statute_platform.study.staleness import measure_staleness
 from ua_statute_platform.study.tables import TRAINING_WINDOWS
 from ua_statute_platform.study.years import between_reforms, ordinary_years
@@ -86,7 +87,7 @@ def test_windows_and_weights_count_calendar_years_before_the_scored_one(years, m
 
 
 def test_a_strict_fixed_set_loses_the_renumbered_codes_and_a_period_keeps_them(years):
-    results = evaluate_fixed_sets(years, years[0].settings)
+    results = evaluate_fixed_sets(years, FixedSetSettings(**CHOSEN))
     found = {row["protocol"]: row for row in results.coverage if row["year"] == 2016}
     assert list(found) == ["paper-fixed", "strict-fixed", "strict-fixed-2015-2016"]
     for protocol, identity in (("paper-fixed", "number"), ("strict-fixed", "edition")):

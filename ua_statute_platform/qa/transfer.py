@@ -62,6 +62,7 @@ class Transfer:
         # Each example has one vote, which its excerpts share.
         self._cites = wordings.matrix.T @ (excerpts.matrix / excerpts.matrix.sum(axis=1)[:, None]).tocsr()
         self._excerpts = _vectors(index, index.queries(list(excerpts.vocabulary)))
+        self._asked = np.array(list(wordings.vocabulary), object)
         self._wording_vectors = _vectors(index, index.queries(list(wordings.vocabulary)))
         self._excerpt_index = Bm25.index(list(excerpts.vocabulary), ENGLISH, k1=1.2, b=0.75)
         self._votes = sparse.vstack(list(self._votes_of_excerpts()), "csr")
@@ -80,6 +81,7 @@ class Transfer:
         # Near wordings are trusted as far as there is one, by the code's own idf: among few examples, any seems near.
         index = self._topic.index
         likeness = (_vectors(index, index.queries(questions)) @ self._wording_vectors.T).toarray() * allowed
+        likeness[(np.array(questions, object)[:, None] == self._asked) & (allowed > 0)] = 1
         trust = NEAR_WEIGHT * likeness.max(axis=1, keepdims=True) ** EXCERPT_SHARPNESS
         near, loose = (relative(cosines) ** power @ self._cites for power in (NEAR_SHARPNESS, LOOSE_SHARPNESS))
         matching = relative(by_excerpt) ** EXCERPT_SHARPNESS
