@@ -2,7 +2,7 @@
 
 import dagster as dg
 
-from ua_statute_platform import evaluation, graph, lineage, suggestion
+from ua_statute_platform import evaluation, graph, lineage
 from ua_statute_platform.evaluation.settings import EvaluationSettings
 from ua_statute_platform.evaluation.tables import ARTICLE_METRICS, EVALUATION_METRICS, PREDICTION_RANKS
 from ua_statute_platform.graph.settings import SnapshotSettings
@@ -14,8 +14,6 @@ from ua_statute_platform.orchestration.publishing import YEARS, publishes
 from ua_statute_platform.ranking.catalogue import ranker_sources
 from ua_statute_platform.store.building import Build
 from ua_statute_platform.store.receipts import Summary
-from ua_statute_platform.suggestion.settings import SuggestSettings
-from ua_statute_platform.suggestion.tables import SUGGESTION_MODEL
 
 from .decisions import citations, statute_articles
 
@@ -48,14 +46,6 @@ def cocitation_matrix(build: Build) -> Summary:
 def evaluation_metrics(build: Build, settings: EvaluationSettings) -> Summary:
     """MRR and Hit@k of each graph ranker under each protocol, with intervals, breakdowns and per-article results."""
     return evaluation.write_metrics(build, settings)
-
-
-@dg.asset(deps=[snapshot], group_name="graph", kinds={"numpy"})
-@publishes(SUGGESTION_MODEL, in_variants=False)
-def suggestion_model(build: Build, settings: SuggestSettings) -> Summary:
-    """For each year, EASE fitted on it and the years before it. Only the years whose decisions changed are refitted."""
-    years = suggestion.write_models(build, settings)
-    return {"years": years} if years else {"note": "too few decisions cite articles together"}
 
 
 @dg.asset(deps=[snapshot, statute_articles], group_name="graph", kinds={"scipy"})

@@ -2,24 +2,21 @@
 
 import dagster as dg
 
-from ua_statute_platform import drift, evaluation, suggestion
+from ua_statute_platform import drift, evaluation
 from ua_statute_platform.drift.settings import DriftSettings, SnippetSettings
 from ua_statute_platform.drift.tables import DRIFT_EMBEDDINGS, EMBEDDING_DRIFT, GROUP_DRIFT
 from ua_statute_platform.evaluation.settings import TextEvaluationSettings
 from ua_statute_platform.evaluation.tables import TEXT_METRICS, TEXT_RANKS
-from ua_statute_platform.graph.tables import SNAPSHOT
 from ua_statute_platform.orchestration.publishing import YEARS, publishes
 from ua_statute_platform.ranking.catalogue import ranker_sources
 from ua_statute_platform.store.building import Build
 from ua_statute_platform.store.configuration import Settings
 from ua_statute_platform.store.receipts import Summary
-from ua_statute_platform.suggestion.settings import SimilarModelSettings
-from ua_statute_platform.suggestion.tables import SIMILAR_DECISIONS, SIMILAR_TERMS
 from ua_statute_platform.text.models import model_identity
 from ua_statute_platform.text.settings import EmbeddingSettings
 
 from .decisions import citations, statute_articles
-from .graph import article_lineage, cocitation_matrix, evaluation_metrics, snapshot
+from .graph import article_lineage, cocitation_matrix, evaluation_metrics
 
 
 def _embedding_model(settings: Settings) -> str:
@@ -35,17 +32,6 @@ def _text_models(settings: Settings) -> object:
 def text_metrics(build: Build, settings: TextEvaluationSettings) -> Summary:
     """MRR and Hit@k of the rankers that read a decision's text, its citations removed, on a sample of the year."""
     return evaluation.write_text_metrics(build, settings)
-
-
-@dg.asset(deps=[snapshot], group_name="text", kinds={"scipy"})
-@publishes(SIMILAR_DECISIONS, SIMILAR_TERMS, in_variants=False)
-def similar_decisions(build: Build, settings: SimilarModelSettings) -> Summary:
-    """The latest decisions as hashed words with the articles that they cite, for a draft that cites nothing yet."""
-    rows = suggestion.fit_similar(build.store, build.store.years(SNAPSHOT), settings)
-    if rows is None:
-        return {"note": "too few decisions have both a text and citations"}
-    decisions, terms = rows
-    return {"decisions": build.write(SIMILAR_DECISIONS, decisions), "terms": build.write(SIMILAR_TERMS, terms)}
 
 
 @dg.asset(partitions_def=YEARS, deps=[citations], group_name="text", kinds={"huggingface"})

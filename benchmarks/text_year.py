@@ -1,17 +1,17 @@
 """What a year of the text rankers costs under the default samples, without `dense`, on a synthetic year."""
 
 import argparse
-import resource
 import tempfile
 import time
 from dataclasses import replace
 from pathlib import Path
 
+from ua_statute_platform.evaluation.queries import as_query
 from ua_statute_platform.intake.ingesting import ingest
 from ua_statute_platform.orchestration.running import run
 from ua_statute_platform.store.home import Home
 from ua_statute_platform.store.store import Store
-from ua_statute_platform.suggestion.similar_store import load_similar
+from ua_statute_platform.suggestion.suggesting import suggest
 from ua_statute_platform.synthetic.corpus import YEAR_2024
 from ua_statute_platform.synthetic.tables import decisions, statute_articles
 
@@ -34,13 +34,9 @@ def main() -> None:
             started = time.process_time()
             run(store.home.root, select=asset, settings=SETTINGS)
             print(f"{asset}: {time.process_time() - started:.0f} s of CPU", flush=True)
-        loading, model = best_seconds(lambda: load_similar(store), repeats=1), load_similar(store)
-    assert model is not None
-    draft = next(decisions(replace(corpus, seed=1, decisions=1)))["text"][0].as_py()
-    print(
-        f"the model loads in {loading:.2f} s and answers in {best_seconds(lambda: model.suggest(draft)) * 1e3:.0f} ms"
-    )
-    print(f"peak of the whole process: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3:.0f} MB")
+        draft = as_query(next(decisions(replace(corpus, seed=1, decisions=1)))["text"][0].as_py())
+        first, later = (best_seconds(lambda: suggest(draft, home=store.home), repeats=each) for each in (1, 3))
+    print(f"suggest takes {first:.2f} s the first time, and then {later * 1e3:.0f} ms")
 
 
 if __name__ == "__main__":

@@ -2,31 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 
-import pyarrow.compute as pc
-
 from ua_statute_platform.extraction.tables import CITATIONS
 from ua_statute_platform.intake.manifest import MOST_DEAD, Manifest
 from ua_statute_platform.intake.tables import RAW_DECISIONS
-from ua_statute_platform.orchestration.expectations import Expectation, Expected, ExpectedRows, Measure, figure
+from ua_statute_platform.orchestration.expectations import Expectation, Expected, ExpectedRows, Measure
 from ua_statute_platform.orchestration.suites import CheckedPartition, Suite
+from ua_statute_platform.study.flag_words import flag_reasons, in_words
 from ua_statute_platform.study.flags import YearMeasure
 from ua_statute_platform.study.tables import YEAR_FLAGS
 from ua_statute_platform.study.year_flags import steadiness, typicality
-
-_AROUND = "; the years around it suggest about {expected}, and {limit}."
-_BEFORE = "; just before, it was {expected}."
-SENTENCES = {
-    "own_dump": "{year} holds only stragglers from other years' dumps, since its own was not fetched.",
-    "volume": "{year} has {value} decisions" + _AROUND,
-    "citations_per_decision": "Decisions of {year} have {value} citations on average" + _AROUND,
-    "median_lag_days": "Decisions of {year} reached the register a median of {value} days after they were made"
-    + _AROUND,
-    "resolved_share": "In {year}, {value} of the mentions of an article were resolved to a code" + _BEFORE,
-    "other_act_share": "In {year}, {value} of the mentions of an article were of an act that is no code" + _BEFORE,
-    "unresolved_share": "In {year}, {value} of the mentions of an article had no act that was recognised" + _BEFORE,
-    "unknown_number_share": "In {year}, {value} of the citations had a number that their code lacks" + _BEFORE,
-    "unreadable_share": "In {year}, {value} of the texts could not be read" + _BEFORE,
-}
 
 
 def year_is_typical(partition: CheckedPartition) -> Expected:
@@ -49,13 +33,8 @@ def few_addresses_are_dead(partition: CheckedPartition) -> Expected:
 def no_year_is_flagged(partition: CheckedPartition) -> Expected:
     """Every measure of every year lies within its bounds. A flagged year stays in every result, marked."""
     rows = partition.rows(YEAR_FLAGS)
-    flagged = rows.filter(pc.field("flagged")).sort_by("year").to_pylist()
-    reasons = (
-        _in_words(row["measure"], YearMeasure(row["year"], row["value"], row["expected"], row["low"], row["high"]))
-        for row in flagged
-    )
-    years = ", ".join(dict.fromkeys(str(row["year"]) for row in flagged))
-    problem = " ".join([f"Flagged: {years}.", *reasons])
+    reasons = {reason: year for year, reason in flag_reasons(rows)}
+    problem = " ".join([f"Flagged: {', '.join(map(str, dict.fromkeys(reasons.values())))}.", *reasons])
     expectations = [
         Expectation(
             "expect_column_pair_values_a_to_be_greater_than_b",
@@ -70,24 +49,11 @@ def no_year_is_flagged(partition: CheckedPartition) -> Expected:
 
 def _of_year(judged: Mapping[str, Sequence[YearMeasure]], year: int) -> list[Measure]:
     return [
-        Measure(name, measure.value, measure.low, measure.high, _in_words(name, measure))
+        Measure(name, measure.value, measure.low, measure.high, in_words(name, measure))
         for name, measures in judged.items()
         for measure in measures
         if measure.year == year
     ]
-
-
-def _in_words(name: str, measure: YearMeasure) -> str:
-    """Why the year stands out, supposing that it does."""
-    spell = "{:.1%}".format if name.endswith("_share") else _rough
-    limit = f"at most {spell(measure.high)}" if measure.value > measure.high else f"at least {spell(measure.low)}"
-    return SENTENCES[name].format(
-        year=measure.year, value=spell(measure.value), expected=spell(measure.expected), limit=limit
-    )
-
-
-def _rough(value: float) -> str:
-    return figure(round(value, 1 if value < 10 else 0))
 
 
 SUITES = [

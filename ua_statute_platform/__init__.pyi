@@ -1,3 +1,5 @@
+from .articles.citing import decision_text as decision_text
+from .articles.lookup import article as article
 from .drift.comparison import measure_drift as measure_drift
 from .errors import InputError as InputError
 from .evaluation.edge_list import evaluate as evaluate
@@ -23,12 +25,13 @@ from .ranking.text_ranker import TextRanker as TextRanker
 from .reporting.comparing import compare as compare
 from .reporting.exports import export as export
 from .reporting.paper.exporting import export_paper as export_paper
+from .reporting.registry import deploy as deploy
 from .reporting.release import export_release as export_release
 from .sources.extracting import extract as extract
 from .sources.reading import read_decisions as read_decisions
 from .sources.reading import read_edges as read_edges
-from .suggestion.articles import article as article
 from .suggestion.suggesting import suggest as suggest
+from .suggestion.suggesting import suggest_many as suggest_many
 from .synthetic.corpus import SyntheticCorpus as SyntheticCorpus
 from .synthetic.tables import synthetic_decisions as synthetic_decisions
 from .synthetic.tables import synthetic_edges as synthetic_edges

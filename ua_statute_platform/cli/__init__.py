@@ -18,7 +18,7 @@ from .repair import repair
 from .run import demo, run
 from .score import score
 from .status import status
-from .suggest import suggest
+from .suggest import deploy, suggest
 from .ui import ui
 
 app = typer.Typer(
@@ -28,7 +28,23 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (demo, ingest, repair, run, status, ui, export, compare, extract, evaluate, score, suggest, article, qa):
+for command in (
+    demo,
+    ingest,
+    repair,
+    run,
+    status,
+    ui,
+    export,
+    compare,
+    extract,
+    evaluate,
+    score,
+    suggest,
+    deploy,
+    article,
+    qa,
+):
     app.command()(command)
 app.add_typer(fetch, name="fetch")
 

@@ -8,6 +8,12 @@ def say(message: str) -> None:
     print(message, file=sys.stderr)
 
 
+def print_lines(*lines: str) -> None:
+    """Each on a line, with nothing in it that a terminal would act on."""
+    for line in lines:
+        print(_cell(line))
+
+
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Aligned plain text that is never cut or wrapped, so that it survives a pipe."""
     lines = [list(header), *([_cell(value) for value in row] for row in rows)]

@@ -72,6 +72,7 @@ class Code:
     names: tuple[str, ...] = field(repr=False)
     in_russian: str | None = field(repr=False)
     replaced_by: str | None = field(repr=False)
+    procedural_from: int | None = field(repr=False)
 
     def edition_on(self, day: date) -> Edition:
         """The edition that a decision of that day means: the last to have come into force, else the first."""
@@ -85,6 +86,11 @@ class Code:
 
     def edition_named(self, name: str) -> Edition | None:
         return next((edition for edition in self.editions if edition.name == name), None)
+
+
+def find_named_edition(code: str, name: str) -> Edition | None:
+    """None for a law, and for another country's code."""
+    return CODES[code].edition_named(name) if code in CODES else None
 
 
 def article_order(article: str) -> tuple[int, ...]:
@@ -140,6 +146,7 @@ def _code(abbreviation: str, entry: dict[str, Any]) -> Code:
         *spellings,
         entry.get("in_russian"),
         entry.get("replaced_by"),
+        entry.get("procedural_from"),
     )
 
 

@@ -132,6 +132,13 @@ def interval(resampled: NDArray[np.float64]) -> tuple[float, float] | tuple[None
     return float(low), float(high)
 
 
+def wilson_interval(means: NDArray[np.float64], sizes: NDArray[np.float64]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Wilson's 95% interval. For values between 0 and 1 it is cautious, since a share has the most variance."""
+    slack = 1.96**2 / np.maximum(sizes, 1)
+    centres, reach = means + slack / 2, np.sqrt(np.maximum(slack * means * (1 - means), 0) + slack**2 / 4)
+    return ((centres - reach) / (1 + slack)).clip(0, 1), ((centres + reach) / (1 + slack)).clip(0, 1)
+
+
 def holm(p_values: Sequence[float]) -> NDArray[np.float64]:
     """Holm's correction, which bounds the chance of any false finding however the tests depend on each other."""
     order = np.argsort(p_values, kind="stable")

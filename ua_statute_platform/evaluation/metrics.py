@@ -13,7 +13,7 @@ from ..graph.articles import article_columns
 from ..graph.graph import Graph
 from ..ranking.ranks import Ranks
 from .breakdowns import Breakdown
-from .intervals import interval, resample_tallies, resampling_units
+from .intervals import interval, resample_tallies, resampling_units, wilson_interval
 from .running import RankerResult
 from .tables import HIT_CUTOFFS, METRIC_COLUMNS
 
@@ -76,6 +76,7 @@ def article_table(protocol: str, ranker: str, result: RankerResult) -> pa.Table:
             **article_columns(scored.articles),
             "predictions": predictions,
             **dict(zip(METRICS, means.T, strict=True)),
+            **dict(zip(("ci_low", "ci_high"), wilson_interval(means[:, 0], scored.independent_citations), strict=True)),
         }
     ).filter(predictions > 0)
 

@@ -57,6 +57,8 @@ ARTICLE_METRICS = Table(
         column("predictions", pa.int64(), "How often it was the hidden article"),
         column("mrr", pa.float64(), "Its mean reciprocal rank", low=0, high=1),
         *(column(f"hit_at_{k}", pa.float64(), f"How often it ranked in the first {k}") for k in HIT_CUTOFFS),
+        column("ci_low", pa.float64(), "The lower end of a cautious 95% interval of `mrr`, by cases", nullable=True),
+        column("ci_high", pa.float64(), "Its upper end", nullable=True, not_below="ci_low"),
     ],
     BY_YEAR,
     written_by="evaluation_metrics",

@@ -73,6 +73,17 @@ class Graph:
         """How many decisions cite each article."""
         return np.bincount(self.cited, minlength=len(self.articles))
 
+    @cached_property
+    def independent_citations(self) -> NDArray[np.float64]:
+        """For each article, Kish's effective number of citations, if those within a case were all alike."""
+        by_case = np.argsort(self.cases, kind="stable")
+        bounds = np.append(np.unique(self.cases[by_case], return_index=True)[1], len(self))
+        members = csr_array((np.ones(len(self), np.float32), by_case, bounds), (len(bounds) - 1, len(self)))
+        within = members @ self.matrix(np.float32)
+        return np.asarray(
+            self.degrees**2 / np.maximum(np.bincount(within.indices, within.data**2, len(self.articles)), 1)
+        )
+
     @property
     def folds(self) -> NDArray[np.int8]:
         return (self.cases % FOLDS).astype(np.int8)

@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from datetime import date, timedelta
+from functools import cached_property
 from itertools import pairwise
+from statistics import median_low
 from typing import NamedTuple, Self
 
 import pyarrow as pa
@@ -46,7 +48,7 @@ class ArticleTexts:
         """The published `statute_articles`; empty if there are none."""
         return cls(store.read(STATUTE_ARTICLES))
 
-    @property
+    @cached_property
     def keys(self) -> set[tuple[str, str, str]]:
         """The (code, edition, article) of every article that has a text."""
         return {(code, each.edition, article) for (code, article), held in self._wordings.items() for each in held}
@@ -55,6 +57,23 @@ class ArticleTexts:
         """The text in force on the day, else the nearest one of that edition. With no edition, of any."""
         held = self._held(code, edition, article)
         return self._nearest(held, day) if held else None
+
+    def amendments(self, code: str, edition: str | None, article: str) -> list[date]:
+        """The days of the texts in which the article reads otherwise than in the one before."""
+        return sorted(each.first_day for each in self._held(code, edition, article) if each.first_day)[1:]
+
+    def last_held(self, code: str, edition: str, article: str) -> date | None:
+        """The last day of an article that a later text of its code no longer has; None for any other."""
+        ends = [each.last_day or date.max for each in self._held(code, edition, article)]
+        return max(ends) if ends and max(ends) < self._ends_of_editions[code, edition] else None
+
+    @cached_property
+    def _ends_of_editions(self) -> dict[tuple[str, str], date]:
+        """The last day that most of an edition's articles reach, so that a few which came later end no others."""
+        ends = defaultdict(list)
+        for code, edition, article in self.keys:
+            ends[code, edition].append(max(each.last_day or date.min for each in self._held(code, edition, article)))
+        return defaultdict(lambda: date.min, {edition: median_low(own) for edition, own in ends.items()})
 
     def during(
         self, code: str, edition: str | None, article: str, first: date, last: date

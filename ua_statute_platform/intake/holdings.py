@@ -51,7 +51,7 @@ def year_decisions(
     return rows.filter(digest <= duckdb.ConstantExpression(cutoff))
 
 
-def read_texts(store: Store, year: int, doc_ids: Iterable[str] | pa.Array | pa.ChunkedArray) -> pa.Table:
+def read_texts(store: Store, year: int | None, doc_ids: Iterable[str] | pa.Array | pa.ChunkedArray) -> pa.Table:
     """`doc_id` and `text` of those of the decisions that have a text in the year, in the order asked for."""
     asked = pl.Series(doc_ids if isinstance(doc_ids, pa.Array | pa.ChunkedArray) else list(doc_ids)).cast(pl.String)
     while True:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from ..codes.catalogue import CODES
-from ..codes.lineage import Link
+from ..codes.lineage import Link, shipped_links
 from ..graph.articles import Article
 from ..store.store import Store
 from .tables import ARTICLE_LINEAGE, BEFORE
@@ -74,6 +74,12 @@ NO_LINEAGE = Lineage()
 
 def stored_links(store: Store) -> list[Link]:
     return [Link(**row) for row in store.read(ARTICLE_LINEAGE, columns=Link._fields).to_pylist()]
+
+
+def with_shipped_links(own: list[Link], synthetic: bool) -> list[Link]:
+    """A home's links, and unless it is synthetic the shipped ones of the other editions."""
+    aligned = {link[:2] for link in own}
+    return own + [link for link in ([] if synthetic else shipped_links()) if link[:2] not in aligned]
 
 
 def with_dated_editions(graph: "Graph", days: Mapping[str, date]) -> "Graph":

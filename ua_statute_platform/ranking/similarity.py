@@ -43,11 +43,7 @@ class SimilarityIndex:
         common = holders >= max(RAREST_SHARE * counts.shape[0], 2)
         buckets, idf = buckets[common].astype(np.int32), np.log((counts.shape[0] + 1) / holders[common], dtype="f4")
         vectors = _weighted(counts, buckets, idf)
-        for start, end in pairwise(vectors.indptr.tolist()):
-            weights = vectors.data[start:end]
-            weights[np.argsort(weights, kind="stable")[:-TERMS_PER_DECISION]] = 0
-            weights /= np.sqrt(weights @ weights)
-        vectors.eliminate_zeros()
+        keep_heaviest(vectors, TERMS_PER_DECISION)
         return cls(buckets, idf, vectors.tocsc())
 
     def queries(self, counts: sparse.csr_array) -> sparse.csr_array:
@@ -55,6 +51,15 @@ class SimilarityIndex:
         vectors = _weighted(counts, self.buckets, self.idf)
         vectors.data /= np.repeat(np.sqrt(vectors.power(2).sum(axis=1)), np.diff(vectors.indptr))
         return vectors
+
+
+def keep_heaviest(vectors: sparse.csr_array, terms: int) -> None:
+    """Cut each row to so many terms, and make it a unit vector."""
+    for start, end in pairwise(vectors.indptr.tolist()):
+        weights = vectors.data[start:end]
+        weights[np.argsort(weights, kind="stable")[:-terms]] = 0
+        weights /= np.sqrt(weights @ weights)
+    vectors.eliminate_zeros()
 
 
 def votes(

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
@@ -14,10 +15,11 @@ from ..graph.counts import weigh_cocitations
 from ..graph.graph import Graph
 from ..graph.snapshot import sample_mask
 from ..graph.storage import read_graph
-from ..graph.tables import SNAPSHOT
+from ..graph.tables import CITING_DECISIONS, SNAPSHOT
 from ..ranking.ease import default_penalty, ease_weights
 from ..store.building import Build
 from ..store.fingerprint import fingerprint
+from ..store.receipts import Summary
 from .settings import SuggestSettings
 from .tables import SUGGESTION_MODEL
 
@@ -26,8 +28,8 @@ WEIGHTS_PER_ARTICLE = 256
 LEAST_CITATIONS = 2
 
 
-def write_models(build: Build, settings: SuggestSettings) -> list[int]:
-    """Write a part of `suggestion_model` for each stored year, and return the years whose model is not empty."""
+def write_models(build: Build, settings: SuggestSettings) -> Summary:
+    """Write a part of `suggestion_model` for each stored year. The summary has the years whose model is not empty."""
     store = build.store
     receipts = {year: store.receipt(SNAPSHOT.name, year) for year in store.years(SNAPSHOT)}
     sources = {year: each.fingerprint for year, each in receipts.items() if each and each.summary["citing_decisions"]}
@@ -41,7 +43,11 @@ def write_models(build: Build, settings: SuggestSettings) -> list[int]:
             build.write(SUGGESTION_MODEL, model or [], part)
         if pq.read_metadata(build.draft.path(SUGGESTION_MODEL, part)).num_rows:
             years.append(year)
-    return years
+    if not years:
+        return {"note": "too few decisions cite articles together"}
+    latest = store.read(CITING_DECISIONS, years[-1], ["adjudication_date"])["adjudication_date"]
+    sizes = {str(year): store.summary(SNAPSHOT.name, year)["citing_decisions"] for year in sources}
+    return {"years": years, "decisions": sizes, "learnt_until": str(pc.max(latest))}
 
 
 def training_decisions(graph: Graph, settings: SuggestSettings) -> Graph:
@@ -56,10 +62,12 @@ def fit_model(year: int, decisions: Mapping[int, Graph], settings: SuggestSettin
     articles = _vocabulary(decisions, shares, settings.max_articles)
     if len(articles) < 2:
         return None
-    counts = np.zeros((len(articles), len(articles)))
+    counts, citing = np.zeros((len(articles), len(articles))), np.zeros(len(articles))
     for each, graph in decisions.items():
+        known = graph.with_vocabulary(articles)
+        citing += shares[each] * known.degrees
         # A long decision says less about any one pair of its articles.
-        counts += weigh_cocitations(graph.with_vocabulary(articles), shares[each] * np.sqrt(4 / graph.sizes))
+        counts += weigh_cocitations(known, shares[each] * np.sqrt(4 / graph.sizes))
     voted, weights = _strongest(ease_weights(counts, default_penalty(counts)))
     starts = np.arange(0, voted.size + 1, voted.shape[1])
     return pa.table(
@@ -68,6 +76,7 @@ def fit_model(year: int, decisions: Mapping[int, Graph], settings: SuggestSettin
             **article_columns(articles),
             "voted": pa.ListArray.from_arrays(starts, voted.ravel()),
             "weights": pa.ListArray.from_arrays(starts, weights.ravel().astype(np.float32)),
+            "share": (citing / sum(shares[each] * len(graph) for each, graph in decisions.items())).astype(np.float32),
         }
     )
 

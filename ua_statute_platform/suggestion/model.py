@@ -9,19 +9,19 @@ import numpy as np
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from ..errors import InputError
 from ..graph.articles import Article, articles_of
-from ..store.store import Store
 from .tables import SUGGESTION_MODEL
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Model:
     year: int
     articles: Sequence[Article]
     places: dict[Article, int]
     voted: NDArray[np.int32]
     weights: NDArray[np.float32]
+    shares: NDArray[np.float32]
+    """Of the decisions that cite each article; zeros in a model of release 0.1."""
 
     def votes(self, cited: Sequence[Article]) -> NDArray[np.float64]:
         """A row for each cited article, all of which the model knows, and a column for each of its articles."""
@@ -31,26 +31,19 @@ class Model:
         return votes
 
 
-def load_model(store: Store, year: int) -> Model:
+def model_file(files: Sequence[Path], years: Sequence[int], year: int) -> Path | None:
     """The model of that year, else the latest before it, else the earliest."""
-    store.require_whole(SUGGESTION_MODEL)
-    summary = store.summary(SUGGESTION_MODEL.name)
-    years = summary.get("years", [])
     chosen = max((each for each in years if each <= year), default=min(years, default=None))
-    files = [file for file in store.files(SUGGESTION_MODEL) if file.name.startswith(f"{chosen}-")]
-    if not files:
-        reason = summary.get("note", "build it with `ua-statute run --select +suggestion_model`")
-        raise InputError(f"{store.home.root} has no model for suggestions: {reason}")
-    return _read(files[0])
+    return next((file for file in files if file.name.startswith(f"{chosen}-")), None)
 
 
 @lru_cache(maxsize=8)
-def _read(file: Path) -> Model:
+def read_model(file: Path) -> Model:
     """Read a model, and remember it. A file's name holds its inputs' fingerprint, so the memory is never stale."""
-    table = pq.ParquetFile(file).read()
+    table = SUGGESTION_MODEL.completed(pq.ParquetFile(file).read())
     articles = articles_of(table)
     voted, weights = (
         table[name].combine_chunks().flatten().to_numpy().reshape(len(table), -1) for name in ("voted", "weights")
     )
     places = {article: place for place, article in enumerate(articles)}
-    return Model(table["year"][0].as_py(), articles, places, voted, weights)
+    return Model(table["year"][0].as_py(), articles, places, voted, weights, table["share"].fill_null(0).to_numpy())

@@ -1,44 +1,60 @@
-"""Articles as people list them: `ЦК 625`, `ЦПК/2004 88`, `ст. 526, 625 ЦК України`, `GG 3`; and their titles."""
+"""Articles as people list them: `ЦК 625`, `ЦПК/2004 88`, `ст. 526, 625 ЦК України`, `GG 3`."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date, datetime
-from functools import lru_cache
 from zoneinfo import ZoneInfo
 
+import pyarrow as pa
+
 from ..codes.catalogue import CODES
+from ..codes.laws import laws_by_title, title_key
 from ..codes.names import find_edition
 from ..errors import InputError
+from ..extraction.batches import extract_batch
 from ..extraction.citations import extract_citations
-from ..graph.articles import Article
-from ..intake.article_texts import ArticleTexts
-from ..intake.tables import STATUTE_ARTICLES
+from ..graph.articles import Article, articles_of
 from ..sources.article_numbers import article_number
 from ..sources.dates import DateReader
 from ..store.settings import COURT_TIMEZONE
-from ..store.store import Store
 
 MAX_NAME_CHARACTERS = 300
 
 _MARKER = r"(?:(?:ст\.?\s*)+|статт\w+\s*|art\.?\s*|§+\s*)"
+_PARTS = re.compile(r"(?<!\w)(?:ч|п|пп|абз|частин\w+|пункт\w*)\.?\s*\d[\d.-]{0,9}", re.IGNORECASE)
 _NUMBER = r"(?P<number>\d\S*)"
-_CODE_THEN_NUMBER = re.compile(rf"(?:(?P<code>.*?\S)[\s:]+)??{_MARKER}?{_NUMBER}", re.IGNORECASE)
+_CODE_THEN_NUMBER = re.compile(rf"(?:(?P<code>.*?\S)[\s:]+|(?P<glued>[^\W\d_]+))??{_MARKER}?{_NUMBER}", re.IGNORECASE)
+_LAW_WORDS = re.compile(r"^(?:закон\w*|зу)\b", re.IGNORECASE)
 _NUMBER_THEN_CODE = re.compile(rf"{_MARKER}?{_NUMBER}\s+(?P<code>\D.*)", re.IGNORECASE)
 
 
+def mentions_in(text: str, day: date) -> pa.Table:
+    """The rows of `citations`: those of codes, then those of laws."""
+    found = extract_batch(pa.table({"doc_id": [""], "adjudication_date": [day], "text": [text]}), ["laws"])
+    return pa.concat_tables([found.citations, found.laws])
+
+
 def articles_in_text(text: str, day: date) -> list[Article]:
-    return [Article(each.code, each.edition, each.article) for each in extract_citations(text, day)]
+    return articles_of(mentions_in(text, day)) if text else []
 
 
-def listed_articles(lists: Iterable[str], day: date, known: Sequence[Article]) -> Iterator[Article]:
-    """Read lists of names between commas, semicolons or lines. Another country's codes are matched with `known`."""
+def listed_articles(
+    lists: Iterable[str], day: date, known: Sequence[Article], unreadable: Callable[[str], None] | None = None
+) -> Iterator[Article]:
+    """Read lists of names between commas, semicolons or lines. Another country's codes are matched with `known`.
+
+    `unreadable` is told why an entry is passed over. Without it, that is an InputError.
+    """
     for entry in (entry.strip() for listed in lists for entry in re.split(r"[;\n]", listed)):
         try:
-            yield from list(_entry(entry, day, known))
-        except InputError:
-            if not (cited := articles_in_text(entry, day)):
+            yield from list(_entry(_PARTS.sub(" ", entry), day, known))
+        except InputError as error:
+            if cited := articles_in_text(entry, day):
+                yield from cited
+            elif unreadable:
+                unreadable(str(error))
+            else:
                 raise
-            yield from cited
 
 
 def _entry(entry: str, day: date, known: Sequence[Article]) -> Iterator[Article]:
@@ -46,7 +62,7 @@ def _entry(entry: str, day: date, known: Sequence[Article]) -> Iterator[Article]
     for name in filter(None, (name.strip() for name in entry.split(","))):
         short = name[:MAX_NAME_CHARACTERS]
         found = _CODE_THEN_NUMBER.fullmatch(short) or _NUMBER_THEN_CODE.fullmatch(short)
-        code = found and (found["code"] or code)
+        code = found and (found["code"] or found.groupdict().get("glued") or code)
         if not found or not code:
             raise InputError(f"{short!r} does not name an article: write a code and a number, as in «ЦК 625»")
         yield from _articles(code, found["number"], day, known)
@@ -62,6 +78,9 @@ def _articles(code: str, number: str, day: date, known: Sequence[Article]) -> It
     edition = find_edition(name, day)
     if edition and stated:
         edition = CODES[edition.code].edition_named(stated)
+    if not edition and (law := laws_by_title().get(title_key(_LAW_WORDS.sub("", name)))):
+        yield from articles_in_text(f"ст. {number} Закону України «{law.title}»", day)
+        return
     if not edition:
         raise InputError(f"{code!r} is no code or edition known here")
     # The extractor knows ranges and lost superscripts; it drops a number that the code cannot have.
@@ -76,15 +95,3 @@ def day_or_today(day: date | str | None) -> date:
         return DateReader("date").day(day)
     except ValueError:
         raise InputError(f"{day!r} is not a date; write it as YYYY-MM-DD") from None
-
-
-def title_of(store: Store, article: Article, day: date) -> str | None:
-    receipt = store.receipt(STATUTE_ARTICLES.name)
-    found = receipt and _article_texts(store, receipt.fingerprint).find(*article, day)
-    return found.title or None if found else None
-
-
-@lru_cache(maxsize=2)
-def _article_texts(store: Store, fingerprint: str) -> ArticleTexts:
-    store.require_whole(STATUTE_ARTICLES)
-    return ArticleTexts.stored(store)

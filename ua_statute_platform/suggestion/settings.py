@@ -4,6 +4,7 @@ from pydantic import Field
 
 from ..graph.settings import SnapshotSettings
 from ..ranking.settings import SimilarSettings
+from ..text.settings import EmbeddingSettings
 
 
 class SuggestSettings(SnapshotSettings):
@@ -16,3 +17,8 @@ class SuggestSettings(SnapshotSettings):
 
 class SimilarModelSettings(SnapshotSettings, SimilarSettings):
     """All that `similar_decisions` reads."""
+
+
+class StatuteIndexSettings(EmbeddingSettings):
+    suggest_by_meaning: bool = True
+    """Embed the articles, so that `suggest` finds them from a client's own words. Else it needs the law's."""

@@ -1,162 +1,157 @@
-"""`suggest`: from a draft or a list of articles to the articles that are likely missing."""
+"""`suggest`: from a draft's facts and citations to the articles that it is likely missing."""
 
 import datetime
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Self
 
-import numpy as np
 import pyarrow as pa
 
-from ..codes.catalogue import CODES, CONSTITUTION, Edition
+from ..codes.names import find_code
+from ..codes.provisions import KINDS, kind_of
 from ..errors import InputError
 from ..graph.articles import Article
-from ..lineage.identity import Lineage
 from ..store.home import Home, HomePath
-from ..store.store import Store
-from .articles import known_links
-from .model import Model, load_model
-from .naming import articles_in_text, day_or_today, listed_articles, title_of
+from ..store.settings import split_list
+from .answering import Answer
+from .knowledge import Knowledge
+from .naming import day_or_today
+
+if TYPE_CHECKING:
+    from ..sources.inputs import Inputs
 
 MAX_DRAFT_CHARACTERS = 10_000_000
-REASONS = 3
-LEAST_REASON = 0.1
-"""A cited article speaks for a suggestion if it gives this share of the strongest vote."""
-LEAST_SCORE = 1e-6
-NAMES_PER_WARNING = 10
-
 SUGGESTIONS = pa.schema(
-    {
-        "code": pa.string(),
-        "edition": pa.string(),
-        "article": pa.string(),
-        "title": pa.string(),
-        "score": pa.float64(),
-        "basis": pa.string(),
-        "because": pa.list_(pa.string()),
-    }
+    dict.fromkeys(("code", "edition", "article", "title"), pa.string())
+    | {"score": pa.float64(), "basis": pa.string(), "because": pa.list_(pa.string())}
+    | dict.fromkeys(("kind", "reason", "passage", "url", "model"), pa.string())
+    | {"date": pa.date32(), "synthetic": pa.bool_()}
 )
 
 Warn = Callable[[str], None]
+Day = datetime.date | str | None
+Names = Iterable[str] | str
 
 
-class _Found(NamedTuple):
-    article: Article
-    score: float
-    basis: str
-    because: Sequence[str]
+@dataclass(frozen=True)
+class Wanted:
+    """Which suggestions are listed."""
+
+    top: int
+    codes: frozenset[str]
+    kind: str | None
+
+    @classmethod
+    def of(cls, top: int = 10, codes: Names = (), kind: str | None = None) -> Self:
+        if top < 1:
+            raise InputError(f"top must be at least 1, not {top}")
+        if kind and kind.lower() not in KINDS:
+            raise InputError(f"kind is {' or '.join(KINDS)}, not {kind!r}")
+        names = (name for listed in _listed(codes) for name in split_list(listed))
+        known = ((code.abbreviation if (code := find_code(name)) else name).casefold() for name in names)
+        return cls(top, frozenset(known), kind and kind.lower())
+
+    def __call__(self, article: Article) -> bool:
+        of_code = not self.codes or article.code.casefold() in self.codes
+        return of_code and (not self.kind or kind_of(article.code, article.number) == self.kind)
 
 
 def suggest(
     text: str | None = None,
-    articles: Iterable[str] | str = (),
-    date: datetime.date | str | None = None,
+    articles: Names = (),
+    date: Day = None,
     *,
     top: int = 10,
+    codes: Names = (),
+    kind: str | None = None,
     home: HomePath = None,
     warn: Warn = warnings.warn,
 ) -> pa.Table:
-    """Suggest the articles that usually go with those that a draft cites.
+    """Suggest articles from a draft's facts, its citations and the articles' texts, as far as the home has each.
 
     Args:
-        text: A draft, whose citations are read.
+        text: A draft, or plain facts. Its citations are read.
         articles: Articles by name, as in `ЦК 625` or `ЦПК/2004 88`, beside the draft's or in place of one.
         date: Picks the editions, the titles and the model; by default today. Only articles in force are suggested.
         top: How many to return.
-        home: A home in which `suggestion_model` is built.
-        warn: Is told of cited articles that are repealed, are read as their successors, or are unknown.
+        codes: Only articles of these, as in `СК` or `Цивільний кодекс`.
+        kind: Only `substantive` or `procedural` law.
+        home: A home that has been run.
+        warn: Is told of cited articles that are repealed or unknown, and when the words have no good match.
 
     Returns:
-        `code`, `edition`, `article`, `title`, `score`, `basis` and `because`, best first. With the basis `citations`,
-        `because` names the cited articles that speak for the row. For a text that cites nothing that the model knows,
-        the basis is `similar_decisions`, and `because` holds their ids.
+        `code`, `edition`, `article`, `title`, `score`, `basis`, `because`, `kind`, `reason`, `passage`, `url`, `model`,
+        `date` and `synthetic`, best first. `basis` is the strongest evidence, and `because` holds its particulars: the
+        cited articles for `citations`, ids for `similar_decisions`, and shared words for `statutes`.
 
     Example:
         >>> table = ua.suggest(articles=["ЦК 526", "ЦК 625"], date="2024-06-01", top=5, home="ua-statute-demo")
     """
-    lists = [articles] if isinstance(articles, str) else list(articles)
-    _refuse_bad_requests(text or "", lists, top)
-    day = day_or_today(date)
-    store = Store(Home.existing(home))
-    model = load_model(store, day.year)
-    cited = list(dict.fromkeys([*articles_in_text(text or "", day), *listed_articles(lists, day, model.articles)]))
-    successors = _successors(store, cited, day)
-    if successors:
-        read = [f"{old} as {new}" for old, new in successors.items()]
-        warn(f"repealed articles are read as their successors: {_names(read)}")
-    cited = list(dict.fromkeys(successors.get(article, article) for article in cited))
-    for warning in _warnings(cited, day, model):
+    wanted = Wanted.of(top, codes, kind)
+    answered = answer(Knowledge.of_home(Home.existing(home)), text, articles, date, wanted)
+    for warning in answered.warnings:
         warn(warning)
-
-    known = [article for article in cited if article in model.places]
-    found = _by_citations(model, known) if known or not text else _by_similarity(store, text, warn)
-    wanted = (each for each in found if each.article not in cited and _in_force(each.article, day))
-    rows = [(*each.article, title_of(store, each.article, day), *each[1:]) for each in islice(wanted, top)]
-    return pa.Table.from_pylist([dict(zip(SUGGESTIONS.names, row, strict=True)) for row in rows], SUGGESTIONS)
+    return pa.Table.from_pylist(answered.rows(top, wanted), SUGGESTIONS)
 
 
-def _refuse_bad_requests(text: str, lists: Sequence[str], top: int) -> None:
-    if not any(each.strip() for each in (text, *lists)):
+def suggest_many(
+    drafts: "Inputs",
+    date: Day = None,
+    *,
+    top: int = 10,
+    codes: Names = (),
+    kind: str | None = None,
+    home: HomePath = None,
+    warn: Warn = warnings.warn,
+) -> pa.Table:
+    """`suggest` for each draft of some files, folders or tables of `doc_id` and `text`. The rows gain `doc_id`.
+
+    A draft's own date stands where `date` is not given.
+
+    Example:
+        >>> table = ua.suggest_many(pa.table({"doc_id": [1], "text": ["ст. 625 ЦК"]}), home="ua-statute-demo")
+    """
+    from .drafts import read_drafts
+
+    wanted, knowledge, rows = Wanted.of(top, codes, kind), Knowledge.of_home(Home.existing(home)), []
+    for draft in read_drafts(drafts, warn):
+        answered = answer(knowledge, draft.text, (), date or draft.day, wanted)
+        for warning in answered.warnings:
+            warn(f"{draft.doc_id}: {warning}")
+        rows += [{"doc_id": draft.doc_id, **row} for row in answered.rows(top, wanted)]
+    return pa.Table.from_pylist(rows, SUGGESTIONS.insert(0, pa.field("doc_id", pa.string())))
+
+
+def answer(knowledge: Knowledge, text: str | None, articles: Names, date: Day, wanted: Wanted) -> Answer:
+    given = [each.encode(errors="replace").decode() for each in (text or "", *_listed(articles))]
+    if not any(map(str.strip, given)):
         raise InputError("give a draft's text or some articles, as in `ua-statute suggest --article 'ЦК 625'`")
-    if len(text) + sum(map(len, lists)) > MAX_DRAFT_CHARACTERS:
+    if sum(map(len, given)) > MAX_DRAFT_CHARACTERS:
         raise InputError(f"a draft can have at most {MAX_DRAFT_CHARACTERS:,} characters")
-    if top < 1:
-        raise InputError(f"top must be at least 1, not {top}")
+    answered = Answer(knowledge.require_a_model(), given[0], given[1:], day_or_today(date))
+    if (wanted.codes or wanted.kind) and any(answered.ranked()) and not any(answered.ranked(wanted)):
+        asked = " ".join(
+            filter(
+                None, [wanted.kind, "article", *["of"] * bool(wanted.codes), ", ".join(sorted(wanted.codes)).upper()]
+            )
+        )
+        answered.warnings.append(f"there are suggestions, but no {asked} among them")
+    return answered
 
 
-def _successors(store: Store, cited: Sequence[Article], day: datetime.date) -> dict[Article, Article]:
-    if not (repealed := [article for article in cited if not _in_force(article, day)]):
-        return {}
-    lineage = Lineage.of(known_links(store), day)
-    return {article: latest for article in repealed if _in_force(latest := lineage.latest(article), day)}
+def as_json(knowledge: Knowledge, answered: Answer, wanted: Wanted) -> dict[str, Any]:
+    """What `suggest --json` prints, and what a served model replies."""
+    day = answered.day.isoformat()
+    return {
+        "suggestions": [row | {"date": day} for row in answered.rows(wanted.top, wanted)],
+        "warnings": answered.warnings,
+        "model": knowledge.name,
+        "learnt_until": knowledge.facts.get("learnt_until"),
+        "date": day,
+        "synthetic": knowledge.synthetic,
+    }
 
 
-def _by_citations(model: Model, cited: Sequence[Article]) -> Iterator[_Found]:
-    votes = model.votes(cited)
-    scores = votes.sum(axis=0)
-    for place in np.argsort(-scores, kind="stable")[: np.sum(scores > LEAST_SCORE)]:
-        own = votes[:, place]
-        voters = [
-            voter for voter in np.argsort(-own, kind="stable")[:REASONS] if own[voter] >= LEAST_REASON * own.max()
-        ]
-        yield _Found(model.articles[place], float(scores[place]), "citations", [str(cited[voter]) for voter in voters])
-
-
-def _by_similarity(store: Store, text: str, warn: Warn) -> Iterator[_Found]:
-    from .similar_store import load_similar
-
-    similar = load_similar(store)
-    if similar is None:
-        warn("the draft cites no article that the model knows, and this home has no model of similar decisions")
-        return
-    for each in similar.suggest(text):
-        yield _Found(each.article, each.score, "similar_decisions", list(each.decisions))
-
-
-def _edition(article: Article) -> Edition | None:
-    return CODES[article.code].edition_named(article.edition) if article.code in CODES else None
-
-
-def _in_force(article: Article, day: datetime.date) -> bool:
-    edition = _edition(article)
-    return edition is None or edition.in_force(day, article.number)
-
-
-def _warnings(cited: Sequence[Article], day: datetime.date, model: Model) -> Iterator[str]:
-    for edition in dict.fromkeys(map(_edition, cited)):
-        if edition and not edition.in_force(day):
-            names = _names([article for article in cited if _edition(article) is edition])
-            if edition.end and edition.end <= day:
-                yield f"{edition.code} of {edition.name} was repealed from {edition.end}: {names}"
-            else:
-                yield f"{edition.code} of {edition.name} is in force only from {edition.start}: {names}"
-        elif edition and (cut := [each for each in cited if _edition(each) is edition and not _in_force(each, day)]):
-            yield f"most of {edition.code} was repealed from {edition.cut_on}: {_names(cut)}"
-    if unknown := [article for article in cited if article not in model.places and article.code != CONSTITUTION]:
-        yield f"too rarely cited for the model of {model.year} to know: {_names(unknown)}"
-
-
-def _names(articles: Sequence[Article | str]) -> str:
-    rest = len(articles) - NAMES_PER_WARNING
-    return ", ".join(map(str, articles[:NAMES_PER_WARNING])) + (f" and {rest} more" if rest > 0 else "")
+def _listed(names: Names) -> Sequence[str]:
+    return [names] if isinstance(names, str) else list(names)

@@ -17,6 +17,7 @@ SUGGESTION_MODEL = Table(
             "voted", pa.list_(pa.int32()), "The articles that it speaks for or against, as places among the year's rows"
         ),
         column("weights", pa.list_(pa.float32()), "Its weight for each"),
+        column("share", pa.float32(), "The weighted share of the decisions that cite it", nullable=True),
     ],
     large=True,
 )
@@ -40,4 +41,45 @@ SIMILAR_TERMS = Table(
         column("idf", pa.float32(), "Its inverse document frequency"),
     ],
     written_by="similar_decisions",
+)
+
+_TERMS = [
+    column("terms", pa.list_(pa.int32()), "Its terms, each a hash"),
+    column("weights", pa.list_(pa.float32()), "Their weights"),
+]
+
+PRACTICE_TERMS = Table(
+    "practice_terms",
+    "The words that go with each article in the latest decisions: only those that five cases or more share.",
+    [CODE, EDITION, ARTICLE, *_TERMS],
+    written_by="similar_decisions",
+    large=True,
+)
+
+STATUTE_INDEX = Table(
+    "statute_index",
+    "The latest wording of each article as `suggest` searches it, in the order of the codes.",
+    [
+        CODE,
+        EDITION,
+        ARTICLE,
+        *_TERMS,
+        column("vector", pa.list_(pa.float32()), "The embedding of its title and its opening", nullable=True),
+    ],
+    large=True,
+)
+
+SUGGESTION_QUALITY = Table(
+    "suggestion_quality",
+    "How well `suggest` finds a hidden citation from the others, on decisions that its model has not learnt from.",
+    [
+        column("month", pa.date32(), "The month's first day"),
+        column("model", pa.string(), "The deployed version if it is older than the decisions, else last year's model"),
+        column("mrr", pa.float64(), "An article that the model does not know counts as 0", low=0, high=1),
+        column("ci_low", pa.float64(), "The lower end of the 95% interval over cases", nullable=True),
+        column("ci_high", pa.float64(), "Its upper end", nullable=True, not_below="ci_low"),
+        column("known_share", pa.float64(), "The share of the citations that the model knows", low=0, high=1),
+        column("predictions", pa.int64(), "How many hidden articles were ranked", low=1),
+    ],
+    unique=["month"],
 )

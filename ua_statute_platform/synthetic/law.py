@@ -8,10 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..codes.catalogue import CODES, Edition, article_order
+from ..codes.provisions import most_cited
 from .corpus import FIRST_YEAR, Corpus
 
 RUN = 4
 """Provisions come in runs of this many neighbouring articles."""
+MOST_CITED_BEFORE_REFORM = {"ЦПК": ["88"]}
 
 
 @dataclass(frozen=True)
@@ -89,9 +91,15 @@ def _shared_out(articles: int) -> dict[Part, int]:
 
 
 def _chosen_numbers(part: Part, editions: Sequence[Edition], size: int, rng: np.random.Generator) -> list[str]:
-    """Runs of numbers that every edition has, less inserted ones that would read as a range."""
+    """Runs of numbers that every edition has, less inserted ones that would read as a range.
+
+    The runs that hold the articles which real courts cite most come first, and chance picks the rest.
+    """
     common = set.intersection(*(set(edition.articles) for edition in editions))
     orders = sorted(map(article_order, common))
     usable = [order for order in orders if order[0] in part.numbers and max(order[1:], default=0) < order[0]]
-    runs = np.sort(rng.choice(len(usable) // RUN, size // RUN, replace=False))
-    return ["-".join(map(str, order)) for run in runs for order in usable[run * RUN : (run + 1) * RUN]]
+    numbers = ["-".join(map(str, order)) for order in usable[: len(usable) // RUN * RUN]]
+    cited = [*MOST_CITED_BEFORE_REFORM.get(editions[0].code, ()), *most_cited().get(editions[0].code, ())]
+    real = [numbers.index(each) // RUN for each in cited if each in numbers]
+    runs = list(dict.fromkeys([*real, *rng.permutation(len(numbers) // RUN).tolist()]))[: size // RUN]
+    return [number for run in sorted(runs) for number in numbers[run * RUN : (run + 1) * RUN]]

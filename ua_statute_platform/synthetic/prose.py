@@ -30,11 +30,14 @@ class Matter:
 
     @property
     def title(self) -> str:
-        return f"{self.action.capitalize()} {self.thing} {self.circumstance}"
+        """It says that it is invented, since the article's number is a real one."""
+        return f"Вигадана стаття, не закон: {self.action} {self.thing} {self.circumstance}"
 
     @property
     def article_text(self) -> str:
-        return phrases.ARTICLE_TEXT.format(title=self.title, thing=self.thing, circumstance=self.circumstance)
+        return phrases.ARTICLE_TEXT.format(
+            action=self.action.capitalize(), thing=self.thing, circumstance=self.circumstance
+        )
 
 
 def draw_matters(seed: int, count: int, version: int = 0) -> list[Matter]:

@@ -5,9 +5,10 @@ import zlib
 from functools import lru_cache
 from itertools import groupby
 
-from .ukrainian import CYRILLIC, LONGEST_WORD, lemmas
+from .ukrainian import CYRILLIC, LONGEST_WORD, lemmas, words
 
 SYLLABLE_RUNS, LETTER_RUNS = (1, 2, 3), (4,)
+STEM_LETTERS = 5
 
 
 def terms(stretch: str) -> list[str]:
@@ -21,6 +22,21 @@ def terms(stretch: str) -> list[str]:
         for length in _run_lengths(word[1]) if is_word else ():
             found += (word[start : start + length] for start in range(len(word) - length + 1))
     return [term for term in found if term != " "]
+
+
+@lru_cache(maxsize=1 << 18)
+def letter_hashes(stretch: str) -> tuple[int, ...]:
+    """Runs of letters in Ukrainian too, where they join «шлюб» with «шлюбний» and need no dictionary."""
+    if not CYRILLIC.search(stretch.lower()):
+        return _hashes(stretch)
+    (length,), padded = LETTER_RUNS, (f" {word} " for word in words(stretch) if len(word) > 2)
+    return tuple(zlib.crc32(word[at : at + length].encode()) for word in padded for at in range(len(word) - length + 1))
+
+
+@lru_cache(maxsize=1 << 18)
+def stem_hashes(stretch: str) -> tuple[int, ...]:
+    """Each Ukrainian word's first letters, which stand for it in a phrase."""
+    return tuple(zlib.crc32(word[:STEM_LETTERS].encode()) for word in words(stretch))
 
 
 def term_hashes(stretch: str) -> tuple[int, ...]:

@@ -35,12 +35,16 @@ class Lemmas(NamedTuple):
     """How many texts there are."""
 
 
-def lemmas(text: str) -> list[str]:
-    """Dictionary forms, without one-letter words and stop words."""
+def words(text: str) -> list[str]:
+    """In one spelling, without one-letter words and stop words."""
     parts = filter(CYRILLIC.search, unicodedata.normalize("NFC", text).lower().split())
-    words = WORD.findall(" ".join(parts).translate(SPELLING))
-    kept = (word for word in words if 1 < len(word) <= LONGEST_WORD and word not in STOP_WORDS)
-    return [_lemmatiser.lemmatize(word, "uk").lower() for word in kept]
+    found = WORD.findall(" ".join(parts).translate(SPELLING))
+    return [word for word in found if 1 < len(word) <= LONGEST_WORD and word not in STOP_WORDS]
+
+
+def lemmas(text: str) -> list[str]:
+    """The `words` in their dictionary forms."""
+    return [_lemmatiser.lemmatize(word, "uk").lower() for word in words(text)]
 
 
 def read_lemmas(texts: Sequence[str], hashed: Callable[[str], Sequence[int]] | None = None) -> Lemmas:

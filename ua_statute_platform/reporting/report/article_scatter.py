@@ -6,12 +6,13 @@ import pyarrow.compute as pc
 from matplotlib.ticker import EngFormatter, LogLocator, NullFormatter
 
 from ...evaluation.tables import ARTICLE_METRICS
-from .articles import FEWEST_PREDICTIONS
 from .blocks import Figure
 from .canvas import GREY, MUTED, PALETTE, Canvas
 from .results import Results
+from .wording import code_name
 
 COLOURED_CODES = 5
+FEWEST_PREDICTIONS = 10
 
 
 def article_scatter(results: Results) -> Iterator[Figure]:
@@ -22,7 +23,9 @@ def article_scatter(results: Results) -> Iterator[Figure]:
     if rows.empty:
         return
     codes = rows.groupby("code")["predictions"].sum().nlargest(COLOURED_CODES).index
-    groups = {code: (rows[rows["code"] == code], colour) for code, colour in zip(codes, PALETTE, strict=False)}
+    groups = {
+        code_name(code): (rows[rows["code"] == code], colour) for code, colour in zip(codes, PALETTE, strict=False)
+    }
     if len(others := rows[~rows["code"].isin(codes)]):
         groups["other codes"] = others, GREY
 

@@ -4,19 +4,15 @@ import pandas as pd
 
 from ...evaluation.breakdowns import PAPER_BINS, SHARE_BINS
 from ...intake.manifest import Manifest
-from ...study.tables import DECAY_TRENDS
-from .blocks import Block, Figure, Listing, Section
+from .blocks import Block, Figure, Section
 from .canvas import GREY, Canvas
-from .decay import unflagged_first
+from .changes import FEWEST_PREDICTIONS, change_findings, change_listing
 from .heat_maps import heat_maps, heat_notes
 from .line_charts import Curve, line_notes, small_multiples
 from .results import Results
-from .wording import NOTHING, number, span
+from .wording import code_name
 
-FEWEST_PREDICTIONS = 30
-"""A mean over fewer is not drawn."""
-MOST_CODES = 8
-MOST_ROWS = 15
+MOST_CODES = 30
 FACET_TITLES = {
     "form": "By the form of the decision",
     "instance": "By instance",
@@ -27,10 +23,19 @@ _TOO_FEW = f"Means over fewer than {FEWEST_PREDICTIONS} predictions are not draw
 
 
 def breakdowns_section(results: Results) -> Section:
-    facets = (_by_facet(results, facet, title) for facet, title in FACET_TITLES.items())
-    notice = Manifest.load(results.store.home).codes_notice
-    blocks = [_by_code(results), _by_bin(results), *filter(None, [*facets, notice])]
-    return Section("breakdowns", "Breakdowns", blocks)
+    blocks = [
+        *change_listing(results, "code", "The codes", "Code"),
+        _by_code(results),
+        *change_listing(results, "justice_kind", "The kinds of case", "Kind of case"),
+        *(
+            listing
+            for facet, title in FACET_TITLES.items()
+            for listing in change_listing(results, facet, title, facet.capitalize(), facet in ("region", "category"))
+        ),
+        _by_bin(results),
+        *filter(None, [Manifest.load(results.store.home).codes_notice]),
+    ]
+    return Section("breakdowns", "Codes and kinds of case", blocks, list(change_findings(results)))
 
 
 def _breakdown(results: Results, kind: str) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -46,11 +51,11 @@ def _by_code(results: Results) -> Block:
         return f"No code has {FEWEST_PREDICTIONS} predictions in any year."
     codes = drawn.groupby("code")["predictions"].sum().nlargest(MOST_CODES).index
     overall = Curve("all codes", results.groups.query("group == 'all'")[["year", "value"]], GREY)
-    panels = {code: [Curve("the code", drawn[drawn["code"] == code]), overall] for code in codes}
+    panels = {code_name(code): [Curve("the code", drawn[drawn["code"] == code]), overall] for code in codes}
 
     def draw(canvas: Canvas) -> None:
-        canvas.key({curve.label: curve.style for curve in panels[codes[0]]})
-        small_multiples(canvas, panels, results, 4)
+        canvas.key({curve.label: curve.style for curve in panels[code_name(codes[0])]})
+        small_multiples(canvas, panels, results, 3 if len(panels) < 13 else 4)
 
     left_out = [f"Of {rows['code'].nunique()} codes, the {len(codes)} with the most predictions."] * (
         rows["code"].nunique() > len(codes)
@@ -82,29 +87,3 @@ def _by_bin(results: Results) -> Block:
         lambda canvas: heat_maps(canvas, {"": grid}, results, "MRR", row_height=32),
         [caution, _TOO_FEW, *heat_notes(grid, results)],
     )
-
-
-def _by_facet(results: Results, facet: str, title: str) -> Listing | None:
-    rows, _ = _breakdown(results, facet)
-    if rows[facet].nunique() < 2:
-        return None
-    totals = rows.assign(sum=rows["value"] * rows["predictions"]).groupby(facet)[["predictions", "sum"]].sum()
-    trends = results.frame(DECAY_TRENDS).query("control == 'none' and metric == 'mrr'")
-    trends = unflagged_first(trends[(trends["protocol"] == results.protocol) & (trends["ranker"] == results.ranker)])
-    shown = (
-        totals.nlargest(MOST_ROWS, "predictions").rename(lambda name: f"{facet}={name}").join(trends.set_index("group"))
-    )
-    cells = [
-        [
-            str(row.Index).partition("=")[2].replace("`", "'"),
-            number(row.predictions, ","),
-            number(row.sum / row.predictions),
-            number(row.trend_change, "+.0%"),
-            span(row.trend_change_low, row.trend_change_high, "+.0%"),
-            NOTHING if pd.isna(row.verdict) else row.verdict,
-        ]
-        for row in shown.itertuples()
-    ]
-    largest = f", the {MOST_ROWS} largest" if len(totals) > MOST_ROWS else ""
-    header = [facet.capitalize(), "Predictions", "MRR", "Raw change", "95% interval", "Raw trend"]
-    return Listing(f"{title}{largest}", header, cells, numeric=range(1, 5), folded=facet in ("region", "category"))

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from ...evaluation.tables import WHOLE_YEAR
-from ...study.tables import DECAY_TRENDS
+from ...study.tables import DECAY_TRENDS, DECAY_VERDICT
 from .blocks import Block, Figure, Listing, Section
 from .line_charts import line_chart, line_notes, ranker_curves
 from .results import Results
@@ -32,7 +32,45 @@ def decay_section(results: Results) -> Section:
     )
     trends = overall_trends(results.frame(DECAY_TRENDS))
     listings = trend_listing(trends[trends["protocol"] == results.protocol], "ranker", results)
-    return Section("decay", "Raw curves", [INTRODUCTION, figure, *listings, *_whole_years(results)])
+    return Section(
+        "decay",
+        "Raw curves",
+        [
+            INTRODUCTION,
+            figure,
+            *yearly_listing(results.overall, "graph", results),
+            *listings,
+            *_beside_verdict(trends, results),
+            *_whole_years(results),
+        ],
+    )
+
+
+def yearly_listing(points: pd.DataFrame, kind: str, results: Results) -> Iterator[Listing]:
+    """Every point of a figure of rankers, with its interval."""
+    cells = points.assign(
+        cell=[f"{row.value:.3f}\n{span(row.ci_low, row.ci_high, '.3f')}" for row in points.itertuples()]
+    )
+    order = points.groupby("ranker")["value"].mean().sort_values(ascending=False, kind="stable").index
+    table = cells.pivot(index="year", columns="ranker", values="cell")[order].fillna(NOTHING)
+    rows = [[f"{year}{', atypical' * (year in results.excluded_years)}", *row] for year, *row in table.itertuples()]
+    caption = f"Each {kind} ranker's MRR in each year, with its 95% interval"
+    yield Listing(caption, ["Year", *(f"`{name}`" for name in order)], rows, range(1, len(order) + 1), folded=True)
+
+
+def _beside_verdict(trends: pd.DataFrame, results: Results) -> Iterator[str]:
+    """Why the verdict gives another raw change for a ranker of this table, if it does."""
+    yearly = (
+        trends.query("protocol == 'strict'").set_index("ranker")["trend_change"] if results.protocol == "strict" else {}
+    )
+    for row in results.frame(DECAY_VERDICT).dropna(subset="raw_change").itertuples():
+        if (own := number(row.raw_change, "+.0%")) != number(yearly.get(row.ranker, row.raw_change), "+.0%"):
+            points = "periods of pooled years" if results.period_notes else "years"
+            yield (
+                f"The verdict starts from another curve of `{row.ranker}`, which changes by {own}: it has only the "
+                f"{row.periods} {points} of {row.year_from}–{row.year_to} that can be made alike, and at most "
+                f"{results.settings.study_sample:,} decisions of each."
+            )
 
 
 def unflagged_first(rows: pd.DataFrame) -> pd.DataFrame:

@@ -55,7 +55,7 @@ def line_chart(canvas: Canvas, curves: Sequence[Curve], results: Results, height
     height = max(height, LABEL_HEIGHT * (len(named) + 1))
     canvas.skip(14 if results.reforms else 0)
     (axes,) = canvas.panels([""], 1, height, left=34, right=room)
-    _plot(axes, curves, results, _limits(curves), canvas.width - 34 - room, dots=True)
+    _plot(axes, curves, results, _limits(curves, results.excluded_years), canvas.width - 34 - room, dots=True)
     _mark_reforms(axes, results, canvas.width - 34 - room)
     if not canvas.narrow:
         _name_ends(axes, named.values(), height)
@@ -69,7 +69,13 @@ def small_multiples(
     left = 30 if one_scale else 42
     made = canvas.panels(list(panels), columns, 95 if canvas.narrow else 135, left, right=8)
     for axes, curves in zip(made, panels.values(), strict=True):
-        _plot(axes, curves, results, _limits(every if one_scale else curves), canvas.panel_width(columns) - left - 8)
+        _plot(
+            axes,
+            curves,
+            results,
+            _limits(every, results.excluded_years) if one_scale else _limits(curves),
+            canvas.panel_width(columns) - left - 8,
+        )
     return made
 
 
@@ -77,7 +83,9 @@ def line_notes(results: Results, *, reforms: bool = False) -> list[str]:
     """What the shading and the dashed lines mean."""
     days = "; ".join(f"{', '.join(codes)} on {day}" for day, codes in results.reforms.items())
     notes = [f"Dashed verticals mark renumberings: {days}."] if reforms and days else []
-    return notes + ["Shaded years are left out of the trend tests."] * bool(results.excluded_years)
+    return notes + ["Shaded years are left out of the trend tests; ▲ marks a value above the scale."] * bool(
+        results.excluded_years
+    )
 
 
 def as_percent(axes: Axes) -> None:
@@ -95,11 +103,12 @@ def year_ticks(years: range, width: float) -> list[int]:
     return [year for year in years if year % step == 0] or [years[0]]
 
 
-def _limits(curves: Sequence[Curve]) -> Limits:
-    """The limits of the vertical axis: from zero, unless a value lies below it."""
-    bottom = min(0, *(curve.points["value"].min() for curve in curves))
-    top = max(0.01, *(curve.points.filter(["value", "ci_high"]).max().max() for curve in curves))
-    return bottom * 1.06, top * 1.06
+def _limits(curves: Sequence[Curve], atypical: Sequence[int] = ()) -> Limits:
+    """The limits of the vertical axis: from zero, unless a value lies below it. Atypical years do not set its top."""
+    points = pd.concat([curve.points.filter(["year", "value", "ci_high"]) for curve in curves])
+    ordinary = points[~points["year"].isin(atypical)]
+    top = (ordinary if len(ordinary) else points).drop(columns="year").max().max()
+    return min(0, points["value"].min()) * 1.06, max(0.01, top) * 1.06
 
 
 def _plot(
@@ -110,6 +119,11 @@ def _plot(
         axes.axvspan(year - 0.5, year + 0.5, color=SHADE, linewidth=0, zorder=0)
     for curve in reversed(curves):
         points = _on_axis(curve.points, years)
+        if (above := points["value"] > limits[1]).any():
+            axes.plot(
+                points.index[above], [limits[1]] * above.sum(), "^", color=curve.colour, markersize=5, clip_on=False
+            )
+            points = points[~above].reindex(points.index)
         known = points["value"].notna()
         alone = known & ~known.shift(1, fill_value=False) & ~known.shift(-1, fill_value=False)
         if "ci_low" in points:

@@ -16,8 +16,8 @@ from ...store.catalog import declared_tables
 from ...store.check_results import CheckResult
 from ...store.schema import Partition
 from ..provenance import fingerprints, settings_used
-from . import articles
 from .article_scatter import article_scatter
+from .articles import article_pages
 from .blocks import Figure, Finding, Listing, Section
 from .breakdowns import breakdowns_section
 from .checks import checks_section
@@ -32,6 +32,7 @@ from .rankers import rankers_section
 from .rendering import PAPER_LABEL, Rendered, render, warnings
 from .results import Results
 from .staleness import staleness_section
+from .summary import plain_summary
 from .variants import variants_section
 from .verdict import verdict_section
 from .wording import counted, listed, year_ranges
@@ -64,11 +65,12 @@ def compose_page(results: Results, left_out: Sequence[Partition] = (), checks: S
     html = templates.get_template("page.html.jinja").render(
         results=results,
         scope=_scope(results),
+        summary=plain_summary(results),
+        marks_of_data=list(warnings(results, set(results.years))),
         cautions=list(_cautions(results, left_out)),
         sections=sections,
         figures=figures,
-        articles=articles.article_rows(results) if len(results.overall) else None,
-        fewest_predictions=articles.FEWEST_PREDICTIONS,
+        articles=article_pages(results) if len(results.overall) else None,
         data_docs=f"{store.home.data_docs.name}/index.html" if checks else None,
     )
     findings = [finding for section in sections for finding in section.findings]
@@ -80,11 +82,11 @@ def result_sections(results: Results) -> Iterator[Section]:
         yield verdict_section(results)
     if len(results.overall):
         parts = (
+            breakdowns_section,
             decay_section,
+            rankers_section,
             controls_section,
             protocols_section,
-            rankers_section,
-            breakdowns_section,
             staleness_section,
         )
         yield from (part(results) for part in (*parts, cocitation_section, drift_section))
@@ -110,7 +112,6 @@ def _scope(results: Results) -> str:
 
 
 def _cautions(results: Results, left_out: Sequence[Partition]) -> Iterator[str]:
-    yield from warnings(results, set(results.years))
     if results.protocol.startswith("paper"):
         yield PAPER_LABEL
     stale = []

@@ -6,7 +6,6 @@ from ...evaluation.tables import EVALUATION_METRICS
 from ...extraction.tables import CITATIONS
 from ...graph.tables import SNAPSHOT
 from ...intake.tables import RAW_DECISIONS
-from ...study.tables import YEAR_FLAGS
 from .blocks import Block, Figure, Listing, Section
 from .canvas import Canvas
 from .line_charts import Curve, as_count, as_percent, line_notes, small_multiples
@@ -51,16 +50,12 @@ def _figure(years: pd.DataFrame, results: Results) -> Figure:
 
 def _listing(results: Results) -> Listing:
     store, rows = results.store, []
-    flags = results.frame(YEAR_FLAGS).query("flagged")
     mrr = results.groups.query("group == 'all'").set_index("year")["value"]
     for year in results.years:
         raw, snapshot, evaluated = (
             store.summary(table.name, year) for table in (RAW_DECISIONS, SNAPSHOT, EVALUATION_METRICS)
         )
-        notes = [
-            f"Flagged: `{flag.measure}` is {_rounded(flag.value)}, where {_rounded(flag.expected)} was expected."
-            for flag in flags[flags["year"] == year].itertuples()
-        ]
+        notes = [reason for flagged, reason in results.flag_reasons if flagged == year]
         if rate := results.caveats.sampling_rates.get(year):
             notes.append(f"A {100 * rate:.2g}% sample.")
         if dead := raw.get("dead_share"):
@@ -75,7 +70,3 @@ def _listing(results: Results) -> Listing:
     header = ["Year", "Decisions", "In the snapshot", "Articles", "MRR", "Notes"]
     caption = "Year by year" + (f", with the MRR of `{results.ranker}` under `{results.protocol}`" if len(mrr) else "")
     return Listing(caption, header, rows, numeric=range(1, 5), folded=len(mrr) > 0)
-
-
-def _rounded(value: float) -> str:
-    return number(value, ",.0f" if abs(value) >= 100 else ".3g")

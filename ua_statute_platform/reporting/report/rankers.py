@@ -5,22 +5,62 @@ from collections.abc import Iterator
 import pandas as pd
 
 from ...evaluation.tables import TEXT_METRICS
+from ...ranking.catalogue import catalogue_entry
 from ...study.series import LEVEL
 from ...study.tables import RANKER_COMPARISONS, TEXT_TRENDS
+from ..comparing import Side, compare_sides
 from ..paper.ranker_tables import hit_table
 from .blocks import Block, Figure, Finding, Listing, Section
-from .decay import overall_trends, trend_listing, unflagged_first, years_of
+from .decay import overall_trends, trend_listing, unflagged_first, yearly_listing, years_of
 from .line_charts import line_chart, line_notes, ranker_curves
 from .results import Results
-from .wording import listed, number, p_value, span
+from .wording import interval, listed, number, p_value, span
 
 
 def rankers_section(results: Results) -> Section:
     comparisons = results.frame(RANKER_COMPARISONS)
     comparisons = comparisons[comparisons["protocol"] == results.protocol]
     hits = (part for table in hit_table(results, results.last_year) for part in table.as_blocks())
-    blocks = [*hits, *_listing(unflagged_first(comparisons), results), *_text_rankers(results)]
-    return Section("rankers", "Rankers", blocks, list(leader_finding(comparisons, results)))
+    means = _means(results)
+    blocks = [
+        _what_each_is(means, results),
+        *hits,
+        *_listing(unflagged_first(comparisons), results),
+        *_text_rankers(results),
+    ]
+    findings = [*leader_finding(comparisons, results), *_text_finding(means, results)]
+    return Section("rankers", "Rankers", blocks, findings)
+
+
+def _means(results: Results) -> pd.DataFrame:
+    """Each ranker's mean MRR over the ordinary years, the best first."""
+    texts = results.mrr(TEXT_METRICS).query("group == 'all'").assign(is_text=True)
+    points = pd.concat([results.overall.assign(is_text=False), texts[texts["protocol"] == results.protocol]])
+    ordinary = points[~points["year"].isin(results.excluded_years)]
+    means = (ordinary if len(ordinary) else points).groupby("ranker").agg({"value": "mean", "is_text": "first"})
+    return means.sort_values("value", ascending=False, kind="stable")
+
+
+def _what_each_is(means: pd.DataFrame, results: Results) -> Listing:
+    rows = [[f"`{name}`", number(row["value"]), catalogue_entry(name).description] for name, row in means.iterrows()]
+    return Listing(f"Every ranker, under `{results.protocol}`", ["Ranker", "Mean MRR", "What it does"], rows, [1])
+
+
+def _text_finding(means: pd.DataFrame, results: Results) -> Iterator[Finding]:
+    texts, graphs = means["value"][means["is_text"]], means["value"][~means["is_text"]]
+    if texts.empty or graphs.empty:
+        return
+    best, rival = texts.index[0], graphs.index[0]
+    sides = Side(results.store, best), Side(results.store, rival)
+    for row in compare_sides(*sides, results.protocol, by_year=False).to_pylist():
+        clear = row["p_value"] is not None and row["p_value"] < LEVEL
+        relation = "is level with" if not clear else "beats" if row["difference"] > 0 else "falls short of"
+        yield Finding(
+            f"With the decision's words, `{best}` {relation} the best graph ranker, `{rival}`.",
+            f"On the same predictions their MRR differs by {number(row['difference'], '+.3f')} "
+            f"({interval(row['ci_low'], row['ci_high'], '+.3f')}). The text rankers' means are "
+            f"{listed(f'{value:.3f} for `{name}`' for name, value in texts.items())}.",
+        )
 
 
 def leader_finding(comparisons: pd.DataFrame, results: Results) -> Iterator[Finding]:
@@ -88,6 +128,7 @@ def _text_rankers(results: Results) -> Iterator[Block]:
         lambda canvas: line_chart(canvas, curves, results, 260),
         ["Scored on a sample of each year's snapshot.", *line_notes(results, reforms=True)],
     )
+    yield from yearly_listing(points, "text", results)
     trends = overall_trends(results.frame(TEXT_TRENDS))
     yield from trend_listing(trends[trends["protocol"] == protocol], "ranker", results)
     errors = (results.store.summary(TEXT_METRICS.name, year).get("error") for year in results.years)

@@ -49,7 +49,7 @@ def warnings(results: Results, years: set[int]) -> Iterator[str]:
         yield "Synthetic data: it says nothing about real courts."
     if rates := {year: rate for year, rate in results.caveats.sampling_rates.items() if year in years}:
         shares = " to ".join(dict.fromkeys(f"{100 * pick(rates.values()):.2g}%" for pick in (min, max)))
-        yield f"Sampled data: {shares} of the decisions of {year_ranges(rates)}. A sample's MRR is not its year's."
+        yield f"Sampled data: {shares} of the decisions of {year_ranges(rates)}. A sample's score is not its year's."
 
 
 def as_pdf(figure: Figure, results: Results) -> bytes:

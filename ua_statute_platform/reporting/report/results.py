@@ -14,8 +14,9 @@ from ...intake.tables import RAW_DECISIONS
 from ...store.schema import Table
 from ...store.settings import running_year
 from ...store.store import Store
+from ...study.flag_words import flag_reasons
 from ...study.settings import StudySettings
-from ...study.tables import DECAY_CONTROLS
+from ...study.tables import DECAY_CONTROLS, YEAR_FLAGS
 from ...study.years import MUCH_CITED
 from ..caveats import ResultCaveats
 from ..provenance import citations_by_code
@@ -97,6 +98,10 @@ class Results:
     def excluded_years(self) -> list[int]:
         """The years that the trend tests leave out."""
         return [year for year in self.years if year in self.caveats.flagged or year == running_year()]
+
+    @cached_property
+    def flag_reasons(self) -> list[tuple[int, str]]:
+        return [(year, reason) for year, reason in flag_reasons(self.store.read(YEAR_FLAGS)) if year in self.years]
 
     @cached_property
     def last_year(self) -> int:

@@ -26,7 +26,7 @@ INTRODUCTION = (
 
 def verdict_section(results: Results) -> Section:
     verdicts = results.store.read(DECAY_VERDICT).to_pylist()
-    verdict = min(verdicts, key=lambda row: row["ranker"] != results.ranker, default=None)
+    verdict = leading_verdict(results)
     if verdict is None or not verdict["periods"]:
         finding = _without_verdict(results)
         return Section("verdict", "Verdict", [INTRODUCTION if len(results.overall) else finding.evidence], [finding])
@@ -41,6 +41,11 @@ def verdict_section(results: Results) -> Section:
     return Section(
         "verdict", "Verdict", blocks, [Finding(headline(verdict), " ".join([evidence(verdict, parts), *jumps]))]
     )
+
+
+def leading_verdict(results: Results) -> Row | None:
+    verdicts: list[Row] = results.store.read(DECAY_VERDICT).to_pylist()
+    return min(verdicts, key=lambda row: row["ranker"] != results.ranker, default=None)
 
 
 def verdict_in_brief(results: Results) -> str:

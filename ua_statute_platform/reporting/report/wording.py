@@ -5,6 +5,8 @@ from itertools import groupby
 
 import pandas as pd
 
+from ...codes.catalogue import CODES
+
 NOTHING = "–"
 
 
@@ -51,3 +53,8 @@ def article_names(articles: pd.DataFrame) -> pd.Series:
     """Name articles as in ЦК 625, or ЦПК/2004 88 where a code is there in several editions."""
     several = articles.groupby("code")["edition"].transform("nunique") > 1
     return articles["code"] + ("/" + articles["edition"]).where(several, "") + " " + articles["article"]
+
+
+def code_name(code: str) -> str:
+    """With its abbreviation spelt out, as in ЦК: Civil Code."""
+    return f"{code}: {CODES[code].english}" if code in CODES else code

@@ -1,0 +1,1 @@
+"""All that is known of one article, for the command `article` and for the report's pages."""
