@@ -84,6 +84,9 @@ def test_a_repealed_code_and_an_unknown_article_are_warned_of(home):
         ("ЦПК 263-265", "ЦПК/2017 263|ЦПК/2017 264|ЦПК/2017 265"),
         ("КУпАП 173²", "КУпАП/1984 173-2"),
         ("Art. 20a gg", "GG 20a"),
+        ("ЦК 526 ч. 1, ЦК625 п.2", "ЦК/2003 526|ЦК/2003 625"),
+        ("Закон «Про судовий збір» ст. 4", "Про судовий збір/2011 4"),
+        ("ч. 1 ст. 4 Закону України «Про судовий збір»", "Про судовий збір/2011 4"),
     ],
 )
 def test_articles_are_read_as_people_list_them(written, meant):
@@ -106,20 +109,26 @@ def test_a_bad_request_says_why(home, request_, message):
         suggest(home=home, **request_)
 
 
-def test_a_draft_that_cites_nothing_is_answered_from_similar_decisions(home, store):
-    with pytest.warns(UserWarning, match="no model of similar decisions"):
-        assert not len(suggest("Таємне викрадення майна", home=home))
-    texts = {
-        "Таємне викрадення чужого майна, крадіжка. Керуючись ст. 65, 185 КК України": range(30),
-        "Стягнення боргу за договором позики. Керуючись ст. 526, 625 ЦК України": range(30, 60),
-    }
-    rows = [{"doc_id": i, "adjudication_date": "2024-03-01", "text": text} for text, ids in texts.items() for i in ids]
-    ingest(pa.Table.from_pylist(rows), store.home)
-    build(store, "suggestion_model", "similar_decisions", min_citations=2)
-    found = suggest("Обвинувачений вчинив крадіжку чужого майна", top=2, home=store.home.root)
-    assert sorted(names(found)) == ["КК 185", "КК 65"]
-    assert set(found["basis"].to_pylist()) == {"similar_decisions"}
-    assert all(int(doc_id) < 30 for doc_id in found["because"][0].as_py())
+def test_what_cannot_be_used_is_named_and_the_rest_is_answered(home):
+    told = []
+    listed = "ЦК 530; ЦК 99999; ст. 4 Закону України «Про судовий збір»; абв"
+    assert names(suggest(articles=listed, date="2024-06-01", home=home, warn=told.append))[0] in ("ГК 193", "ЦК 526")
+    for words in (
+        "'абв' does not name",
+        "no such article, as it ends with 1308: ЦК/2003 99999",
+        "no article of this act",
+    ):
+        assert sum(words in each for each in told) == 1
+
+
+def test_a_kind_or_a_code_narrows_the_list(home):
+    def found(**narrowing):
+        return names(suggest(articles="ЦК 526", date="2024-06-01", home=home, **narrowing))
+
+    assert found(kind="procedural") == ["ЦПК 141"]
+    assert sorted(found(codes="Цивільний кодекс")) == ["ЦК 530", "ЦК 625"]
+    with pytest.warns(UserWarning, match="no procedural article of ЦК"):
+        assert found(codes="цк", kind="procedural") == []
 
 
 def test_only_the_models_whose_years_changed_are_refitted(store):

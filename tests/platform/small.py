@@ -17,6 +17,7 @@ study_rankers = ["adamic_adar"]
 protocols = ["strict"]
 text_rankers = ["similar_decisions"]
 drift_years = [1999]
+suggest_by_meaning = false
 windows = [1]
 recency_rates = [0.5]
 parallel_years = 1

@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 import shutil
 from xml.etree import ElementTree
 
@@ -51,21 +52,30 @@ def words_of(svg):
     return " ".join(text.text for text in ElementTree.fromstring(svg).iterfind(".//{*}text"))
 
 
-@pytest.mark.parametrize("width", [1280, 400])
+@pytest.mark.parametrize("width", [1280, 390])
 @pytest.mark.parametrize("home", ["decaying", "two_odd_years", "one_real_year", "no_results"])
 def test_the_page_fits_and_every_label_can_be_read(visit, request, home, width):
     page = visit(request.getfixturevalue(home), width)
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert page.locator("figure svg:visible").count() == page.locator("figure").count() > 0
     assert [label for label in page.evaluate(LABELS) if label["size"] < 10.9 or label["cut"] > 1.5] == []
+    page.emulate_media(media="print")
+    assert page.locator("details table:visible").count() == page.locator("details").count()
+    page.emulate_media(media="screen")
+    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    assert width > 390 or page.evaluate(
+        "[...document.querySelectorAll('.scroll')].every(each => each.scrollWidth <= each.clientWidth)"
+    )
+    targets = page.evaluate("[...document.querySelectorAll('a[href^=\"#\"]')].map(link => link.hash.slice(1))")
+    assert all(each.startswith("article=") or page.locator(f"[id='{each}']").count() == 1 for each in set(targets))
     assert not {"nan", "None", "inf", "<NA>", "nan%"} & set(page.inner_text("main").split())
 
 
-@pytest.mark.parametrize("width", [1280, 400])
+@pytest.mark.parametrize("width", [1280, 390])
 def test_odd_codes_stay_text_in_the_figures_and_the_table(visit, two_odd_years, width):
     page = visit(two_odd_years, width)
     labels = [label["text"] for label in page.evaluate(LABELS)]
-    assert {"=1+1", "민사소송법", "ЦК"} <= set(labels)
+    assert {"=1+1", "민사소송법", "ЦК: Civil Code"} <= set(labels)
     assert any(label.startswith("<script>") for label in labels)
     for code in ODD_CODES[:4]:
         page.get_by_role("searchbox").fill(code)
@@ -106,3 +116,56 @@ def test_the_articles_can_be_searched_and_sorted(visit, decaying):
     page.get_by_role("button", name="Show more").click()
     values = [float(text) for text in page.locator("#articles tbody td:nth-child(3)").all_inner_texts()]
     assert len(values) == 60 and values == sorted(values, reverse=True)
+
+
+def test_the_search_takes_what_lawyers_type_and_says_why_it_finds_nothing(visit, decaying):
+    page = visit(decaying)
+
+    def found(query):
+        page.get_by_role("searchbox").fill(query)
+        return page.locator("#articles tbody a").all_inner_texts()
+
+    for query in (
+        "ст. 625 ЦК",
+        "ч. 2 ст. 625 ЦК України",
+        "ЦК625",
+        "частина друга статті 625 Цивільного кодексу України",
+    ):
+        assert found(query) == ["ЦК 625"]
+    assert found("KK 185") == ["КК 185"]
+    assert {name.split()[0] for name in found("Цивільний кодекс")} == {"ЦК"}
+    assert found("ЦПК 141") == ["ЦПК 141"] * 2 and found("ЦПК/2004 141") == ["ЦПК 141"]
+    for query, why in {"ЦК 62": "article 62 of the Civil Code", "ЦК 20": "article 20", "ПК": "of the Tax Code"}.items():
+        assert not found(query) and why in page.inner_text("#articles output")
+
+
+def test_an_article_has_a_page_and_back_leads_to_the_same_search(visit, decaying):
+    page = visit(decaying, 390)
+    page.get_by_role("searchbox").fill("ст. 141 ЦПК/2017")
+    page.locator("#articles tbody a").click()
+    page.wait_for_selector("article h2")
+    words = page.inner_text("article")
+    for part in (
+        "Article 141 of the Code of Civil Procedure",
+        "Replaced",
+        "95% interval",
+        "Cited together",
+        "Not measured",
+    ):
+        assert part in words
+    assert not {"undefined", "NaN", "null"} & set(words.split())
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    page.go_back()
+    page.goto("data:text/html,elsewhere")
+    page.go_back()
+    page.wait_for_timeout(200)
+    assert page.inner_text("#articles output").startswith("1 of") == bool(page.get_by_role("searchbox").input_value())
+
+
+def test_the_first_screen_is_in_plain_words(visit, decaying):
+    page = visit(decaying, 390)
+    words = page.inner_text("#summary")
+    assert "harder to find" in words and not re.search(r"_|MRR|\bp\s[<=]|strict", words)
+    box = page.locator("#summary").bounding_box()
+    assert box["y"] + box["height"] < 900
+    assert "2016 has" in page.inner_text("#atypical")

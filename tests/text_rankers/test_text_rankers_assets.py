@@ -17,7 +17,6 @@ from ua_statute_platform.intake.ingesting import ingest
 from ua_statute_platform.ranking import choosing
 from ua_statute_platform.ranking.text_ranker import TextRanker
 from ua_statute_platform.store.configuration import load_settings
-from ua_statute_platform.suggestion.similar_store import load_similar
 from ua_statute_platform.suggestion.suggesting import suggest
 from ua_statute_platform.synthetic.corpus import Corpus
 from ua_statute_platform.synthetic.tables import decisions, edges, statute_articles
@@ -78,7 +77,7 @@ def test_a_year_of_edges_has_a_note_and_no_model(store):
     ingest(edges(CORPUS), store.home)
     assert "edges only" in summary(store)["note"]
     build(store, "similar_decisions", **SMALL)
-    assert load_similar(store) is None
+    assert "too few" in store.summary("similar_decisions")["note"]
 
 
 @pytest.mark.parametrize("twins_share_a_case", [True, False])
@@ -114,7 +113,8 @@ def test_a_draft_without_citations_gets_those_of_similar_decisions(store):
     first = suggest(as_query(row["text"]), date=f"{YEAR}-06-01", home=store.home.root).to_pylist()[0]
     assert (first["code"], first["article"]) in cited
     assert str(row["doc_id"]) in first["because"]
-    assert load_similar(store).suggest("lorem \ud800") == []
+    with pytest.warns(UserWarning, match="no good match"):
+        assert not len(suggest("lorem \ud800", home=store.home.root))
 
 
 @pytest.mark.parametrize("reads_citations", [False, True])

@@ -24,7 +24,7 @@ LONG_DRAFT_WORDS = 400
 """A longer one is a lawyer's, whose own words say more than a few sentences' meaning. It needs no model."""
 BROAD_FROM = 3000
 """An index of so many articles has most words of any draft."""
-LEAST_KNOWN_SHARE, USUAL_KNOWN_SHARE = 0.7, 0.85
+LEAST_KNOWN_SHARE, LEAST_COSINE = 0.7, 0.4
 KNOWN_WEIGHT, COMMON_WEIGHT, AGREEMENT_WEIGHT, LEAST_FIT = 14.2, 15.2, 8.1, 17.8
 """A logistic regression of the development drafts against texts that are not law."""
 _SENTENCE_END = re.compile(r"(?<=[^\W\d_]{3}[.!?])\s+|\n+")
@@ -59,7 +59,7 @@ class Statutes:
         known_share, cosines = float(np.sum(holders > 0) / max(len(holders), 1)), None
         if encoder and self.vectors is not None and known_share and (said := sentences(text)):
             # Not BLAS, whose threads would go on spinning beside the model's.
-            cosines = np.einsum("ad,d->a", self.vectors, _unit(encoder.queries(said).sum(axis=0)))
+            cosines = np.einsum("ad,d->a", self.vectors, encoder.gist(said))
         letters = self.postings.scores(runs)
         return Match(letters, quoted, cosines, self._is_law(known_share, letters, cosines))
 
@@ -74,16 +74,13 @@ class Statutes:
     def _is_law(self, known_share: float, letters: Floats, cosines: Floats | None) -> bool:
         """By how many of its runs of letters the law has, how near its meaning is to what courts commonly apply, and
         whether the articles that match its words match its meaning too."""
-        if known_share < LEAST_KNOWN_SHARE * (1 if self.is_broad else 0.5):
-            return False
-        if cosines is None:
-            return True
-        common = (
-            np.sort(cosines[self._common])[-10:].mean() if self.is_broad and self._common.sum() > 100 else cosines.max()
-        )
-        agreement = cosines[np.argsort(-letters)[:20]].max()
-        known = known_share if self.is_broad else USUAL_KNOWN_SHARE
-        return bool(KNOWN_WEIGHT * known + COMMON_WEIGHT * common + AGREEMENT_WEIGHT * agreement >= LEAST_FIT)
+        breadth = min(np.log(len(letters)) / np.log(BROAD_FROM), 1) ** 2
+        if known_share <= LEAST_KNOWN_SHARE * breadth or cosines is None:
+            return bool(known_share > LEAST_KNOWN_SHARE * breadth)
+        if not self.is_broad or self._common.sum() < 100:
+            return bool(cosines.max() >= LEAST_COSINE)
+        common, agreement = np.sort(cosines[self._common])[-10:].mean(), cosines[np.argsort(-letters)[:20]].max()
+        return bool(KNOWN_WEIGHT * known_share + COMMON_WEIGHT * common + AGREEMENT_WEIGHT * agreement >= LEAST_FIT)
 
     @cached_property
     def _common(self) -> NDArray[np.bool_]:

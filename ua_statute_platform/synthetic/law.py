@@ -93,13 +93,18 @@ def _shared_out(articles: int) -> dict[Part, int]:
 def _chosen_numbers(part: Part, editions: Sequence[Edition], size: int, rng: np.random.Generator) -> list[str]:
     """Runs of numbers that every edition has, less inserted ones that would read as a range.
 
-    The runs that hold the articles which real courts cite most come first, and chance picks the rest.
+    Runs start at the articles that real courts cite most, and chance picks the rest.
     """
     common = set.intersection(*(set(edition.articles) for edition in editions))
     orders = sorted(map(article_order, common))
     usable = [order for order in orders if order[0] in part.numbers and max(order[1:], default=0) < order[0]]
-    numbers = ["-".join(map(str, order)) for order in usable[: len(usable) // RUN * RUN]]
-    cited = [*MOST_CITED_BEFORE_REFORM.get(editions[0].code, ()), *most_cited().get(editions[0].code, ())]
-    real = [numbers.index(each) // RUN for each in cited if each in numbers]
-    runs = list(dict.fromkeys([*real, *rng.permutation(len(numbers) // RUN).tolist()]))[: size // RUN]
-    return [number for run in sorted(runs) for number in numbers[run * RUN : (run + 1) * RUN]]
+    free = numbers = ["-".join(map(str, order)) for order in usable]
+    runs: list[list[str]] = []
+    for first in [*MOST_CITED_BEFORE_REFORM.get(editions[0].code, ()), *most_cited().get(editions[0].code, ())]:
+        run = numbers[numbers.index(first) :][:RUN] if first in free else []
+        if len(set(run) & set(free)) == RUN and len(runs) < size // RUN:
+            runs.append(run)
+            free = [number for number in free if number not in run]
+    starts = rng.choice(len(free) // RUN, size // RUN - len(runs), replace=False) * RUN
+    runs += [free[start : start + RUN] for start in starts]
+    return [number for run in sorted(runs, key=lambda run: article_order(run[0])) for number in run]

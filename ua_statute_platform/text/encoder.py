@@ -76,6 +76,14 @@ class Encoder:
         """The texts' vectors as passages to be found. `doc_ids` is as in `queries`."""
         return self._encode(texts, doc_ids, "document", self.passage_prefix)
 
+    def gist(self, sentences: Sequence[str]) -> Vectors:
+        """The mean of a few sentences' vectors as queries, of unit length. Nothing is cached."""
+        from .inference import embed_at_once
+
+        prefix = default_prefixes(self.model).get("query") if self.query_prefix is None else self.query_prefix
+        total = embed_at_once(self.model, sentences, prefix, self.exact, self.setting).sum(axis=0)
+        return np.asarray(total / np.linalg.norm(total))
+
     def arithmetic(self) -> str:
         """The device and number format in which vectors are computed here, as in `cpu-bfloat16`.
 

@@ -13,6 +13,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from sentence_transformers import CrossEncoder, SentenceTransformer
+from sentence_transformers.util import batch_to_device
 
 from .models import load_model, model_identity, require_vocabulary
 from .precision import Int8Linear, keeps_output, native_reduction
@@ -29,9 +30,7 @@ PROMPT_NAMES = {"query": ["query"], "document": ["document", "passage", "corpus"
 def embed(name: str, texts: Sequence[str], task: str, prefix: str | None, exact: bool, setting: str) -> NDArray[Any]:
     """Unit vectors. `task` is `query` or `document`; without a prefix, the model's own prompt for the task is used."""
     model = _prepared(SentenceTransformer, name, model_identity(name), exact, setting)
-    if prefix is None:
-        prompts = (model.prompts.get(key or "") for key in [*PROMPT_NAMES[task], model.default_prompt_name])
-        prefix = next(filter(None, prompts), "")
+    prefix = _prompt(model, task, prefix)
     if _is_cpu_transformer(model):
         # A word is at least one token, so the rest would be tokenised only to be cut off.
         read = re.compile(rf"(?:\s*+\S++){{0,{min(2 * (model.max_seq_length or 10**6), 10**6)}}}\s*")
@@ -42,6 +41,21 @@ def embed(name: str, texts: Sequence[str], task: str, prefix: str | None, exact:
             list(texts), prompt=prefix, task=task, batch_size=TEXTS_PER_GPU_BATCH, convert_to_tensor=True
         )
     return torch.nn.functional.normalize(vectors.float()).cpu().numpy()
+
+
+def embed_at_once(name: str, texts: Sequence[str], prefix: str | None, exact: bool, setting: str) -> NDArray[Any]:
+    """A few short queries in one padded batch, where the cost of each call outweighs that of the padding."""
+    model = _prepared(SentenceTransformer, name, model_identity(name), exact, setting)
+    features = batch_to_device(
+        model.preprocess(list(texts), prompt=_prompt(model, "query", prefix), task="query"), model.device
+    )
+    with torch.inference_mode():
+        return torch.nn.functional.normalize(model(features, task="query")["sentence_embedding"].float()).cpu().numpy()
+
+
+def _prompt(model: SentenceTransformer, task: str, prefix: str | None) -> str:
+    prompts = (model.prompts.get(key or "") for key in [*PROMPT_NAMES[task], model.default_prompt_name])
+    return next(filter(None, prompts), "") if prefix is None else prefix
 
 
 def arithmetic(name: str, exact: bool, setting: str) -> str:

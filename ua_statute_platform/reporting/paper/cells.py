@@ -45,9 +45,14 @@ class PaperTable:
     def as_blocks(self) -> list[Block]:
         """The table in the report."""
         return [
-            Listing(self.caption, self.header, [list(map(str, row)) for row in self.rows], self.numeric),
+            Listing(self.caption, self.header, [list(map(_stacked, row)) for row in self.rows], self.numeric),
             *self.notes,
         ]
+
+
+def _stacked(cell: str | Cell) -> str:
+    """With its interval on a second line."""
+    return cell if isinstance(cell, str) else str(cell).replace(" [", "\n[")
 
 
 def stars(p_value: float | None) -> str:

@@ -12,7 +12,7 @@ from .results import Results
 from .wording import NOTHING, code_name, interval, number, span
 
 FEWEST_PREDICTIONS = 30
-"""A mean over fewer is not drawn, and a group with fewer in its usual year is not singled out."""
+"""A mean over fewer is not drawn, and a group with fewer in its usual year gets no trend."""
 MOST_ROWS = 40
 JUSTICE_KINDS = {
     "1": "Civil",
@@ -41,6 +41,7 @@ def ranked_groups(results: Results, kind: str) -> pd.DataFrame:
     trends = unflagged_first(trends[(trends["protocol"] == results.protocol) & (trends["ranker"] == results.ranker)])
     largest = totals.nlargest(MOST_ROWS, "predictions").join(trends.set_index("group"))
     largest = largest.assign(thin=largest["usual"] < FEWEST_PREDICTIONS, groups=len(totals))
+    largest.loc[largest["thin"], ["trend_change", "trend_change_low", "trend_change_high"]] = None
     return largest.rename(lambda group: group.partition("=")[2]).sort_values(["thin", "trend_change"], kind="stable")
 
 

@@ -11,7 +11,7 @@ from .blocks import Block, Figure, Finding, Listing, Section
 from .canvas import BLUE, GREY, INK, VERMILION, Canvas
 from .dot_plots import Dot, dot_plot
 from .results import Results
-from .wording import NOTHING, article_names, counted, interval, number, p_value
+from .wording import NOTHING, article_names, code_name, counted, interval, number, p_value
 
 MOST_ARTICLES = 20
 
@@ -69,7 +69,7 @@ def _by_code(results: Results) -> Iterator[Block]:
     codes = results.frame(GROUP_DRIFT).query("group != 'all'").sort_values("mean_drift", ascending=False, kind="stable")
     dots = [
         Dot(
-            row.group.removeprefix("code="),
+            code_name(row.group.removeprefix("code=")),
             row.mean_drift,
             row.mean_noise_floor,
             row.mean_drift,
