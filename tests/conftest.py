@@ -14,6 +14,7 @@ from ua_statute_platform.workers import collect_less_often
 QUIET = """--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update
 --disable-sync"""
 
+os.environ["CUDA_VISIBLE_DEVICES"] = ""  # a GPU would change the default model
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 collect_less_often()

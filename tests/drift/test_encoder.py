@@ -83,7 +83,7 @@ def test_exact_vectors_are_the_librarys_own(tiny_model, plain_tiny, texts):
 def test_the_path_taken_on_a_gpu_gives_the_same_vectors(tiny_model, monkeypatch):
     encoder = Encoder(tiny_model, exact=True, query_prefix="query: ")
     expected = encoder.queries(TEXTS)
-    monkeypatch.setattr(inference, "_is_cpu_transformer", lambda model: False)
+    monkeypatch.setattr(inference, "_on_cpu", lambda model: False)
     np.testing.assert_allclose(encoder.queries(TEXTS), expected, atol=1e-5)
 
 

@@ -1,6 +1,6 @@
 """Means with 95% intervals that resample whole cases, paired tests, and the correction for many tests."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -106,30 +106,46 @@ def resample_mean(values: ArrayLike, cases: ArrayLike) -> NDArray[np.float64]:
 
 def resample_sums(sums: NDArray[Any], sizes: NDArray[Any]) -> NDArray[np.float64]:
     """Resample × column means, from unit × column sums and each unit's rows."""
-    return next(resample_tallies(np.column_stack([sums, sizes])[None]))
+    draws = _draws(len(sizes))
+    with one_blas_thread():
+        totals, rows = draws @ sums, draws @ sizes
+    usable = (rows > 0) & (np.count_nonzero(sizes) > 1)
+    return np.asarray(totals[usable] / rows[usable, None])
 
 
-def resample_tallies(tallies: NDArray[Any]) -> Iterator[NDArray[np.float64]]:
-    """Resample × column means for each of several groups; none for a group whose rows lie in under two units.
+def share_intervals(tallies: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Group × column × the two ends of the interval of a mean from 0 to 1; NaN for a group in under two units.
 
-    `tallies` are group × unit × column sums, and their last column counts the rows.
+    `tallies` are group × unit × column sums, and their last column counts the rows. Only what departs from a group's
+    mean is resampled, for which single precision keeps eight decimals.
     """
-    draws = _draws(tallies.shape[1])
-    for first in range(0, len(tallies), GROUPS_PER_PRODUCT):
-        some = tallies[first : first + GROUPS_PER_PRODUCT]
+    draws, sizes = _draws(tallies.shape[1], np.float32), tallies[:, :, -1:]
+    means = tallies[:, :, :-1].sum(axis=1, keepdims=True) / np.maximum(sizes.sum(axis=1, keepdims=True), 1)
+    centred = np.concatenate([tallies[:, :, :-1] - means * sizes, sizes], axis=2).astype(np.float32)
+    ends = np.full((len(tallies), means.shape[2], 2), np.nan)
+    resampled = np.flatnonzero(np.count_nonzero(sizes[:, :, 0], axis=1) > 1)
+    for first in range(0, len(resampled), GROUPS_PER_PRODUCT):
+        groups = resampled[first : first + GROUPS_PER_PRODUCT]
         with one_blas_thread():
-            resampled = np.tensordot(some, draws, (1, 1))
-        for tally, sums in zip(some, resampled, strict=True):
-            usable = (sums[-1] > 0) & (np.count_nonzero(tally[:, -1]) > 1)
-            yield (sums[:-1, usable] / sums[-1, usable]).T
+            products = np.tensordot(centred[groups], draws, (1, 1))
+        for group, sums in zip(groups, products, strict=True):
+            usable = sums if sums[-1].all() else sums[:, sums[-1] > 0]
+            ends[group] = means[group].T + _quantiles(usable[:-1] / usable[-1])
+    return np.where(ends < 1e-7, 0, np.where(ends > 1 - 1e-7, 1, ends))
 
 
 def interval(resampled: NDArray[np.float64]) -> tuple[float, float] | tuple[None, None]:
     if not len(resampled):
         return None, None
-    # As np.quantile, which takes ten times as long.
-    low, high = np.interp([0.025, 0.975], np.linspace(0, 1, len(resampled)), np.sort(resampled))
+    low, high = _quantiles(resampled)
     return float(low), float(high)
+
+
+def _quantiles(resampled: NDArray[Any]) -> NDArray[np.float64]:
+    """The 95% interval along the last axis. As np.quantile, which takes ten times as long."""
+    ordered, places = np.sort(resampled), np.array([0.025, 0.975]) * (resampled.shape[-1] - 1)
+    below, above = ordered[..., places.astype(int)], ordered[..., np.ceil(places).astype(int)]
+    return np.asarray(below + (above - below) * (places % 1))
 
 
 def wilson_interval(means: NDArray[np.float64], sizes: NDArray[np.float64]) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -151,8 +167,8 @@ def _estimate(values: ArrayLike, resampled: NDArray[np.float64]) -> Estimate:
     return Estimate(float(np.mean(np.asarray(values, float))), *interval(resampled))
 
 
-@lru_cache(maxsize=2)
-def _draws(units: int) -> NDArray[np.float64]:
+@lru_cache(maxsize=3)
+def _draws(units: int, dtype: type = np.float64) -> NDArray[Any]:
     """How often each unit is drawn in each resample."""
-    drawn = np.random.default_rng(0).integers(units, size=(RESAMPLES, units)) + units * np.arange(RESAMPLES)[:, None]
-    return np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape).astype(np.float64)
+    drawn = np.random.default_rng(0).integers(units, size=(RESAMPLES, units))
+    return np.array([np.bincount(row, minlength=units) for row in drawn], dtype)

@@ -1,6 +1,7 @@
 """MRR and Hit@k from ranks: overall, by breakdown and by article."""
 
 from collections.abc import Callable, Mapping, Sequence
+from math import isnan
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from ..graph.articles import article_columns
 from ..graph.graph import Graph
 from ..ranking.ranks import Ranks
 from .breakdowns import Breakdown
-from .intervals import interval, resample_tallies, resampling_units, wilson_interval
+from .intervals import resampling_units, share_intervals, wilson_interval
 from .running import RankerResult
 from .tables import HIT_CUTOFFS, METRIC_COLUMNS
 
@@ -48,15 +49,24 @@ def metric_table(
 
     tallies = np.array([tallied(ranks) for ranks in by_seed])
     rows = []
-    for name, sums, resampled in zip(
-        names, tallies.sum(axis=2).swapaxes(0, 1), resample_tallies(tallies.mean(axis=0)), strict=True
+    for name, sums, ends in zip(
+        names, tallies.sum(axis=2).swapaxes(0, 1), share_intervals(tallies.mean(axis=0)).tolist(), strict=True
     ):
         if predictions := int(sums[0, -1]):
             means = sums[:, :-1] / predictions
             spreads = means.std(axis=0, ddof=1) if len(means) > 1 else [None] * len(METRICS)
             rows += [
-                (protocol, ranker, name, metric, mean, *interval(drawn), predictions, spread)
-                for metric, mean, drawn, spread in zip(METRICS, means.mean(axis=0), resampled.T, spreads, strict=True)
+                (
+                    protocol,
+                    ranker,
+                    name,
+                    metric,
+                    mean,
+                    *(None if isnan(end) else end for end in own),
+                    predictions,
+                    spread,
+                )
+                for metric, mean, own, spread in zip(METRICS, means.mean(axis=0).tolist(), ends, spreads, strict=True)
             ]
     schema = pa.schema(METRIC_COLUMNS)
     return pa.Table.from_pylist([dict(zip(schema.names, row, strict=True)) for row in rows], schema)

@@ -63,6 +63,22 @@ class YearCounts:
     def with_vocabulary(self, vocabulary: Sequence[Article]) -> NDArray[np.int32]:
         """Dense counts over the vocabulary, with zeros for an article that the year never cited."""
         places = positions(vocabulary, self.articles)
-        known = np.flatnonzero(places >= 0)
-        choice = csr_array((np.ones(len(known), np.int32), (known, places[known])), (len(places), len(self.articles)))
-        return np.ascontiguousarray((choice @ self.pairs @ choice.T).toarray())
+        moved, counts = np.full(len(self.articles), -1, np.int32), np.zeros((len(places), len(places)), np.int32)
+        moved[places[places >= 0]] = np.flatnonzero(places >= 0)
+        _scatter(self.pairs.indptr, self.pairs.indices, self.pairs.data, moved, counts)
+        return counts
+
+
+@njit(cache=True, nogil=True)
+def _scatter(
+    starts: NDArray[Any],
+    others: NDArray[Any],
+    values: NDArray[Any],
+    moved: NDArray[np.int32],
+    counts: NDArray[np.int32],
+) -> None:
+    for article in np.flatnonzero(moved >= 0):
+        row = counts[moved[article]]
+        for pair in range(starts[article], starts[article + 1]):
+            if moved[others[pair]] >= 0:
+                row[moved[others[pair]]] = values[pair]

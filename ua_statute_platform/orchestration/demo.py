@@ -20,12 +20,13 @@ DEMO_HOME = "ua-statute-demo"
 DEMO_SETTINGS = {
     "min_citations": 10,
     "drift_years": [2012, 2024],
-    "drift_articles": 80,
+    "drift_articles": 40,
+    "snippet_characters": 200,
     "drift_snippets": 10,
-    "text_sample": 300,
-    "similar_sample": 1000,
-    "dense_sample": 8,
-    "dense_passages": 3,
+    "text_sample": 150,
+    "similar_sample": 500,
+    "dense_sample": 5,
+    "dense_passages": 2,
 }
 """Scaled to a corpus a thousandth of the register's size. Stored, so that `run`, `status` and `ui` agree with it."""
 

@@ -22,7 +22,7 @@ def store_resource(home: Home) -> dg.ResourceDefinition:
         opened = Store(Home.create(home.root))
         with run_lock(home, context.run.run_id) if context.run else nullcontext():
             yield opened
-            if context.run:
+            if context.run and context.run.tags.get(NOT_FOLLOWED_TAG) != "command":  # `run` does it once, at its end
                 with suppress(OSError):  # a full disk is told by the step that meets it, or by `run`
                     update_catalog(opened)
 
@@ -47,7 +47,12 @@ def _config_fields() -> Iterator[tuple[str, dg.Field]]:
     for group in settings_groups():
         described = group.model_json_schema()["properties"]
         for name in group.__annotations__:
-            default = spell_settings({name: described[name].get("default")}).partition("=")[2] or "none"
+            default = (
+                spell_settings({name: group.model_fields[name].get_default(call_default_factory=True)}).partition("=")[
+                    2
+                ]
+                or "none"
+            )
             description = f"{described[name]['description']} Default: {default}."
             yield name, dg.Field(_config_type(name, described[name]), is_required=False, description=description)
 

@@ -23,7 +23,7 @@ DECISIONS_PER_TASK = 65_536
 CANCELLATION = 1e-5
 """A score this much smaller than a weight that is taken away could lose the digits that decide a tie."""
 
-ONE, ALL = np.uint64(1), ~np.uint64(0)
+ONE, ALL = np.uint64(1), np.uint64(2**LANES - 1)
 
 Floats = NDArray[np.float64]
 Places = NDArray[np.int32]

@@ -3,7 +3,7 @@
 from pydantic import Field, field_validator
 
 from ..store.settings import SettingsGroup
-from ..text.settings import EmbeddingSettings
+from ..text.settings import EmbeddingSettings, has_gpu
 from .catalogue import TEXT_RANKERS, is_users
 from .names import RankerNames, base_name
 
@@ -24,8 +24,8 @@ class TextRankerSettings(SimilarSettings, EmbeddingSettings):
     text_sample: int = Field(10_000, ge=1, le=50_000)
     """The text rankers score this many decisions a year, picked by a hash of their ids. Memory grows with it."""
 
-    dense_sample: int = Field(200, ge=1)
-    """`dense` scores only this many of those."""
+    dense_sample: int = Field(default_factory=lambda: 50_000 if has_gpu() else 200, ge=1)
+    """`dense` scores only this many of those. Unset, all with a GPU, and else 200."""
 
     dense_passages: int = Field(8, ge=1, le=1000)
     """`dense` embeds at most this many passages of a decision, spread evenly over it."""

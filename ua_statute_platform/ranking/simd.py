@@ -1,4 +1,4 @@
-"""SIMD for numba: 64 floats as one value, and comparisons of them as the bits of one integer.
+"""SIMD for numba: a row of floats as one value, and comparisons of them as the bits of one integer.
 
 Left to itself, numba keeps such a sum in memory and counts comparisons one by one. LLVM splits these vectors to fit
 whichever processor it compiles for.
@@ -7,11 +7,13 @@ whichever processor it compiles for.
 from collections.abc import Callable
 from typing import Any, cast
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.extending import intrinsic, models, register_model
 
-LANES = 64
+_FEATURES = binding.get_host_cpu_features()
+LANES = 32 if _FEATURES.get("avx2") and not _FEATURES.get("avx512f") else 64
+"""AVX2's registers hold only 64 floats in all."""
 
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 
@@ -43,7 +45,8 @@ def _splat(builder: Any, value: Any) -> Any:
 
 
 def _bits(builder: Any, comparison: str, lanes: Any, value: Any) -> Any:
-    return builder.bitcast(builder.fcmp_ordered(comparison, lanes, _splat(builder, value)), ir.IntType(LANES))
+    bits = builder.bitcast(builder.fcmp_ordered(comparison, lanes, _splat(builder, value)), ir.IntType(LANES))
+    return builder.zext(bits, ir.IntType(64))
 
 
 @_operation

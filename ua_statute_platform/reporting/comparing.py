@@ -144,7 +144,8 @@ def _paired_years(
             continue
         if _citations_behind(a.store, tables[0], year) != _citations_behind(b.store, tables[1], year):
             raise InputError(f"the two were built from different decisions of {year}: `ua-statute run` renews both")
-        first["shared"], second["shared"] = first.index.isin(second.index), second.index.isin(first.index)
+        keys = [pa.array(each.index) for each in (first, second)]  # pandas would compare them one by one
+        first["shared"], second["shared"] = (np.asarray(pc.is_in(*pair)) for pair in (keys, keys[::-1]))
         if a.store != b.store:
             yield year, (first, second)
         elif first["shared"].any():

@@ -21,6 +21,7 @@ class Draft:
 
     def __init__(self, store: Store, recipe: Recipe, key: Key, reuses: bool = True) -> None:
         self._store, self._recipe, self._key = store, recipe, key
+        self.reuses = reuses
         self._folder = draft_folder(store, recipe.name, key)
         self._parts: dict[Table, set[Path]] = {table: set() for table in recipe.tables}
         self._earlier = store.receipt(recipe.name, key) if reuses else None

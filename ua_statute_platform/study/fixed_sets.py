@@ -1,8 +1,8 @@
 """Every year scored on one set of articles, so that a change in the vocabulary cannot pass for decay."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import pyarrow as pa
@@ -16,7 +16,10 @@ from ..graph.graph import Graph
 from ..graph.snapshot import vocabulary
 from ..lineage.identity import NO_LINEAGE, Lineage
 from ..progress import progress
+from ..store.fingerprint import fingerprint
+from ..store.parts import Parts
 from .settings import FixedSetSettings
+from .tables import FIXED_METRICS
 from .years import Year, between_reforms, evaluable_years, ordinary_years, years_to_compare
 
 STRICT_FIXED, LINEAGE_FIXED = "strict-fixed", "strict-fixed-lineage"
@@ -42,25 +45,27 @@ class FixedResults:
 
 
 def evaluate_fixed_sets(
-    years: Sequence[Year], settings: FixedSetSettings, lineage: Lineage = NO_LINEAGE, known: pa.Table | None = None
+    years: Sequence[Year],
+    settings: FixedSetSettings,
+    lineage: Lineage = NO_LINEAGE,
+    known: pa.Table | None = None,
+    parts: Parts | None = None,
 ) -> FixedResults:
     """`known` rows are taken as they are. With any, only `paper-fixed` is evaluated."""
-    results = FixedResults([known] if known else [])
+    results, parts = FixedResults([known] if known else []), parts or Parts()
     sets = list(_fixed_sets(years, settings, lineage, results))
+    names = {
+        fixed.name: fingerprint(sorted(fixed.articles), sorted(fixed.lineage.successors.items())) for fixed in sets
+    }
     with progress("Scoring fixed article sets", len(evaluable_years(years))) as advance:
         for year in evaluable_years(years):
-            graph = year.graph()
-            for fixed in sets:
-                if year in fixed.years:
-                    others = () if known else settings.study_rankers
-                    _evaluate(
-                        fixed,
-                        year,
-                        graph,
-                        settings.rankers if fixed.protocol is PAPER_FIXED else others,
-                        settings.seeds,
-                        results,
-                    )
+            graph, basis = cache(year.graph), [year.year, year.version, year.sampling_rate, year.settings.model_dump()]
+            for fixed in (fixed for fixed in sets if year in fixed.years):
+                rankers = settings.rankers if fixed.protocol is PAPER_FIXED else () if known else settings.study_rankers
+                key = [basis, fixed.name, names[fixed.name], rankers]
+                coverage, rows = parts.get(key, partial(_evaluate, fixed, year, graph, rankers, settings.seeds))
+                results.coverage.append(coverage)
+                results.metrics += [pa.Table.from_pylist(rows, FIXED_METRICS.schema)] if rows else []
             advance(1)
     scored = {name for table in results.metrics for name in table["protocol"].unique().to_pylist()}
     for fixed in sets:
@@ -104,25 +109,22 @@ def _frequent_in_all(years: Sequence[Year], protocol: Protocol, lineage: Lineage
 
 
 def _evaluate(
-    fixed: FixedSet, year: Year, graph: Graph, rankers: Sequence[str], seeds: int, results: FixedResults
-) -> None:
-    """Score one year on one set: every ranker on every decision under `paper-fixed`, else the study's sample."""
-    headline = fixed.protocol is PAPER_FIXED
-    settings = year.settings if headline else year.sampled
-    graph = fixed.lineage.applied(graph)
+    fixed: FixedSet, year: Year, load: Callable[[], Graph], rankers: Sequence[str], seeds: int
+) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    """One year's coverage and metrics on one set: of every decision under `paper-fixed`, else of the study's sample."""
+    settings = year.settings if fixed.protocol is PAPER_FIXED else year.sampled
+    graph = fixed.lineage.applied(load())
     snapshot = fixed.protocol.snapshot(graph, settings, fixed.articles)
-    results.coverage.append(
-        {
-            "year": year.year,
-            "protocol": fixed.name,
-            "articles": len(snapshot.articles),
-            "decisions": len(snapshot),
-            "coverage": len(snapshot.cited) / len(graph.cited),
-        }
-    )
+    coverage = {
+        "year": year.year,
+        "protocol": fixed.name,
+        "articles": len(snapshot.articles),
+        "decisions": len(snapshot),
+        "coverage": len(snapshot.cited) / len(graph.cited),
+    }
     if why_not_evaluated(snapshot, fixed.protocol, settings):
-        return
+        return coverage, []
     by_ranker = run_protocol(snapshot, fixed.protocol, rankers, settings, seeds=seeds)
     bins = frequency_bins(snapshot, fixed.protocol, settings, year.sampling_rate)
-    for table in metric_tables(fixed.name, by_ranker, partial(standard_breakdowns, bins=bins)):
-        results.metrics.append(table.add_column(0, "year", pa.repeat(year.year, len(table))))
+    tables = metric_tables(fixed.name, by_ranker, partial(standard_breakdowns, bins=bins))
+    return coverage, [{"year": year.year, **row} for table in tables for row in table.to_pylist()]

@@ -15,6 +15,7 @@ from ..intake.sampling import sampling_rate
 from ..lineage.identity import Lineage, stored_links
 from ..ranking.catalogue import ranker_sources
 from ..store.building import Build
+from ..store.parts import kept_parts
 from ..store.receipts import Summary
 from ..store.settings import running_year
 from ..store.store import Store
@@ -52,7 +53,8 @@ def write_fixed_metrics(build: Build, settings: FixedSetSettings) -> Summary:
         ~of_paper | pc.field("ranker").isin(pa.array(kept.kept, pa.string()))
     )
     missing = settings.model_copy(update={"rankers": kept.missing})
-    results = evaluate_fixed_sets(years, missing, _lineage(build.store, years), known)
+    with kept_parts(build, tables.FIXED_METRICS.name) as parts:
+        results = evaluate_fixed_sets(years, missing, _lineage(build.store, years), known, parts)
     build.write(tables.FIXED_COVERAGE, pa.Table.from_pylist(results.coverage, tables.FIXED_COVERAGE.schema))
     if not results.metrics:
         return {"note": next(iter(results.notes.values()))}
@@ -70,7 +72,8 @@ def write_fixed_metrics(build: Build, settings: FixedSetSettings) -> Summary:
 def write_staleness(build: Build, settings: StalenessSettings) -> Summary:
     if len(evaluable_years(years := _stored_years(build.store, settings))) < 2:
         return TOO_FEW_YEARS
-    measured = measure_staleness(years, settings, build.store.home.scratch, _lineage(build.store, years))
+    with kept_parts(build, tables.STALENESS.name) as parts:
+        measured = measure_staleness(years, settings, build.store.home.scratch, _lineage(build.store, years), parts)
     if not measured.matrix.num_rows:
         return TOO_FEW_CASES
     ageing = model_ageing(measured.matrix, years)
@@ -89,7 +92,9 @@ def write_controls(build: Build, settings: ControlSettings) -> Summary:
     periods = pooled_into_periods(years := _stored_years(build.store, settings), settings.period_years)
     if len(evaluable_years(periods)) < 2:
         return TOO_FEW_YEARS
-    if (controlled := control_curves(periods, _lineage(build.store, years))) is None:
+    with kept_parts(build, tables.DECAY_CONTROLS.name) as parts:
+        controlled = control_curves(periods, _lineage(build.store, years), parts)
+    if controlled is None:
         return TOO_FEW_CASES
     build.write(tables.DECAY_CONTROLS, controlled.one_at_a_time)
     build.write(tables.LIKE_FOR_LIKE, controlled.all_at_once)
@@ -148,7 +153,7 @@ def _stored_years(store: Store, settings: StudySettings) -> list[Year]:
     """The years with citations."""
     apart, years = _excluded_years(store), []
     for year in store.years(SNAPSHOT):
-        if store.summary(SNAPSHOT.name, year)["citing_decisions"]:
+        if (receipt := store.receipt(SNAPSHOT.name, year)) and receipt.summary["citing_decisions"]:
             quality = store.summary(CITATIONS.name, year)
             resolved = quality["resolved"]
             years.append(
@@ -159,6 +164,7 @@ def _stored_years(store: Store, settings: StudySettings) -> list[Year]:
                     sampling_rate=sampling_rate(store, year),
                     recall=resolved / (resolved + quality["unresolved"]) if resolved else None,
                     flagged=year in apart,
+                    version=receipt.fingerprint,
                 )
             )
     return years

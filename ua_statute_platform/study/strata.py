@@ -35,10 +35,11 @@ def stratify(traits: Sequence[Trait], period: Integers, ordinary: NDArray[np.boo
     count = int(ordinary.sum())
     waves = np.cos(np.pi * np.outer((places + 0.5) / count, np.arange(1, min(SHAPES, count - 1) + 1)))
     strata, found, open_strata = np.zeros(len(period), np.int64), 0, [np.arange(len(period))]
+    sized = [(trait, int(trait.values.max(initial=0)) + 1) for trait in traits]
     while open_strata:
         rows = open_strata.pop()
         seen = rows[ordinary[period[rows]]]
-        if (split := _best_split(traits, seen, waves[period[seen]], FEWEST_IN_A_STRATUM * count)) is None:
+        if (split := _best_split(sized, seen, period[seen], waves, FEWEST_IN_A_STRATUM * count)) is None:
             strata[rows], found = found, found + 1
         else:
             trait, side = split
@@ -82,20 +83,24 @@ class Matching:
 
 
 def _best_split(
-    traits: Sequence[Trait], rows: Integers, waves: NDArray[np.float64], fewest: int
+    traits: Sequence[tuple[Trait, int]], rows: Integers, periods: Integers, waves: NDArray[np.float64], fewest: int
 ) -> tuple[Trait, NDArray[np.bool_]] | None:
-    """The trait whose mix moves most, and a mask of the values that go to one side; None if no mix moves."""
+    """The trait whose mix moves most, and a mask of the values that go to one side; None if no mix moves.
+
+    Each trait comes with its number of values, and `waves` has a row a period.
+    """
     if len(rows) < 2 * fewest or not traits:
         return None
-    waves = waves - waves.mean(0)
-    waves /= np.maximum(waves.std(0), 1e-9)
+    shares = np.bincount(periods, minlength=len(waves)) / len(rows)
+    waves = waves - shares @ waves
+    waves /= np.maximum(np.sqrt(shares @ waves**2), 1e-9)
     best, split = 0.0, None
-    for trait in traits:
-        values, size = trait.values[rows], int(trait.values.max()) + 1
-        counts = np.bincount(values, minlength=size)
+    for trait, size in traits:
+        table = np.bincount(trait.values[rows] * len(waves) + periods, minlength=size * len(waves)).reshape(size, -1)
+        counts = table.sum(axis=1)
         present = np.flatnonzero(counts)
         for wave in waves.T if len(present) > 1 else ():
-            sums = np.bincount(values, wave, size)[present]
+            sums = table[present] @ wave
             order = np.arange(len(present)) if trait.ordered else np.argsort(sums / counts[present], kind="stable")
             below, pull = np.cumsum(counts[present][order])[:-1], np.cumsum(sums[order])[:-1]
             allowed = np.minimum(below, len(rows) - below) >= fewest
@@ -111,7 +116,7 @@ def _best_split(
                 side = (
                     np.arange(size) <= present[cut]
                     if trait.ordered
-                    else np.isin(range(size), present[order[: cut + 1]])
+                    else np.isin(np.arange(size), present[order[: cut + 1]])
                 )
                 best, split = excess, (trait, side)
     return split

@@ -47,6 +47,8 @@ class Year:
     """Those of the decisions that cite `min_cited` to `max_cited` articles, however rare."""
     citations: dict[Article, int]
     evaluable: bool
+    version: str = ""
+    """Changes whenever its decisions do; empty if that is not known."""
 
     @classmethod
     def of(
@@ -58,9 +60,21 @@ class Year:
         sampling_rate: float = 1,
         recall: float | None = None,
         flagged: bool = False,
+        version: str = "",
     ) -> Self:
         return cls(
-            year, year, load, settings.for_sample(sampling_rate), sampling_rate, recall, flagged, 0, 0, {}, False
+            year,
+            year,
+            load,
+            settings.for_sample(sampling_rate),
+            sampling_rate,
+            recall,
+            flagged,
+            0,
+            0,
+            {},
+            False,
+            version,
         )._counted()
 
     @property
@@ -152,6 +166,7 @@ def _pooled(years: Sequence[Year]) -> Year:
     return replace(
         years[0],
         last_year=years[-1].year,
+        version="",
         graph=lambda: Graph.joined([year.graph() for year in years]),
         recall=fmean(recalls.values(), [year.decisions for year in recalls]) if recalls else None,
     )._counted()

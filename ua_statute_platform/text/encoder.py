@@ -23,7 +23,7 @@ from .settings import EmbeddingSettings
 
 Vectors = NDArray[np.float32]
 
-TEXTS_PER_STEP = 512
+TEXTS_PER_STEP, TEXTS_PER_GPU_STEP = 512, 16_384
 """What an interrupted run loses at most."""
 
 E5_NAME = re.compile(r"(?<![a-z0-9])e5(?![a-z0-9])")
@@ -54,7 +54,7 @@ class Encoder:
     passage_prefix: str | None = None
     """None means E5's for an E5 model, else the prompt that the model declares, if any."""
     exact: bool = False
-    """Compute in float32 on a CPU too."""
+    """Compute in float32."""
     setting: str = "embedding_model"
     """The setting that a failure's message tells the user to point at a local folder."""
 
@@ -120,9 +120,10 @@ class Encoder:
         if missing := sorted(distinct.keys() - known.keys(), key=lambda digest: (len(distinct[digest]), digest)):
             from .inference import embed
 
+            size = TEXTS_PER_STEP if self.arithmetic().startswith("cpu") else TEXTS_PER_GPU_STEP
             with progress("Embedding", len(missing)) as advance:
-                for start in range(0, len(missing), TEXTS_PER_STEP):
-                    step = missing[start : start + TEXTS_PER_STEP]
+                for start in range(0, len(missing), size):
+                    step = missing[start : start + size]
                     readable = [LONE_SURROGATE.sub("\ufffd", distinct[digest]) for digest in step]
                     vectors = embed(self.model, readable, task, prefix, self.exact, self.setting)
                     computed = {digest: vector.tobytes() for digest, vector in zip(step, vectors, strict=True)}

@@ -4,9 +4,9 @@ Importing this takes seconds, so callers do it only when there is something to c
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -16,13 +16,14 @@ from sentence_transformers import CrossEncoder, SentenceTransformer
 from sentence_transformers.util import batch_to_device
 
 from .models import load_model, model_identity, require_vocabulary
-from .precision import Int8Linear, keeps_output, native_reduction
+from .precision import Int8Linear, keeps_output, native_reduction, to_float16
 
 Model = TypeVar("Model", SentenceTransformer, CrossEncoder)
 
 TOKENS_PER_BATCH = 1024
-TEXTS_PER_GPU_BATCH = 64
-PAIRS_PER_STEP = 2048
+TOKENS_PER_GPU_BATCH = 65_536
+TEXTS_PER_TOKENISING = 512
+PAIRS_PER_STEP = 8192
 PROBE = "Суд стягнув із відповідача борг за договором позики. The landlord must return the deposit within 30 days."
 PROMPT_NAMES = {"query": ["query"], "document": ["document", "passage", "corpus"]}
 
@@ -31,14 +32,14 @@ def embed(name: str, texts: Sequence[str], task: str, prefix: str | None, exact:
     """Unit vectors. `task` is `query` or `document`; without a prefix, the model's own prompt for the task is used."""
     model = _prepared(SentenceTransformer, name, model_identity(name), exact, setting)
     prefix = _prompt(model, task, prefix)
-    if _is_cpu_transformer(model):
+    if model.transformers_model is None:
+        vectors = model.encode(list(texts), prompt=prefix, task=task, convert_to_tensor=True)
+    else:
         # A word is at least one token, so the rest would be tokenised only to be cut off.
         read = re.compile(rf"(?:\s*+\S++){{0,{min(2 * (model.max_seq_length or 10**6), 10**6)}}}\s*")
         heads = [match[0] for match in map(read.match, texts) if match]
-        vectors = _unpadded(model, model.preprocess(heads, prompt=prefix, task=task), "sentence_embedding", task=task)
-    else:
-        vectors = model.encode(
-            list(texts), prompt=prefix, task=task, batch_size=TEXTS_PER_GPU_BATCH, convert_to_tensor=True
+        vectors = _forward(
+            model, heads, partial(model.preprocess, prompt=prefix, task=task), "sentence_embedding", task=task
         )
     return torch.nn.functional.normalize(vectors.float()).cpu().numpy()
 
@@ -59,7 +60,7 @@ def _prompt(model: SentenceTransformer, task: str, prefix: str | None) -> str:
 
 
 def arithmetic(name: str, exact: bool, setting: str) -> str:
-    """The device and number format in which `embed` computes, as in `cpu-int8` or `cuda-float32`."""
+    """The device and number format in which `embed` computes, as in `cpu-int8` or `cuda-float16`."""
     model = _prepared(SentenceTransformer, name, model_identity(name), exact, setting)
     quantised = any(isinstance(layer, Int8Linear) for layer in model.modules())
     number = "int8" if quantised else str(next(model.parameters()).dtype).removeprefix("torch.")
@@ -72,8 +73,8 @@ def score_pairs(name: str, pairs: Sequence[tuple[str, str]], *, setting: str, ex
     scores = np.empty(len(pairs), np.float32)
     for start in range(0, len(pairs), PAIRS_PER_STEP):
         step = list(pairs[start : start + PAIRS_PER_STEP])
-        if _is_cpu_transformer(model):
-            logits = _unpadded(model, model.preprocess(step), "scores")
+        if model.transformers_model is not None:
+            logits = _forward(model, step, model.preprocess, "scores")
         else:
             logits = model.predict(step, activation_fn=torch.nn.Identity(), convert_to_tensor=True)
         scores[start : start + len(step)] = logits.reshape(len(step), -1)[:, -1].float().cpu().numpy()
@@ -93,16 +94,56 @@ def _prepared(kind: type[Model], name: str, identity: str, exact: bool, setting:
     model = load_model(construct, name, setting).eval()
     if model.device.type == "cpu":
         model.float()
-    reduce = native_reduction()
-    if reduce and not exact and _is_cpu_transformer(model) and model.transformers_model:
+    reduce = native_reduction() if _on_cpu(model) else to_float16
+    if reduce and not exact and model.transformers_model:
         backbone = model.transformers_model.base_model
-        if keeps_output(backbone, reduce, model.tokenizer([PROBE], truncation=True, return_tensors="pt")):
+        if keeps_output(
+            backbone, reduce, model.tokenizer([PROBE], truncation=True, return_tensors="pt").to(model.device)
+        ):
             reduce(backbone)
     return model
 
 
-def _is_cpu_transformer(model: SentenceTransformer | CrossEncoder) -> bool:
-    return model.device.type == "cpu" and model.transformers_model is not None
+def _on_cpu(model: SentenceTransformer | CrossEncoder) -> bool:
+    return model.device.type == "cpu"
+
+
+def _forward(
+    model: SentenceTransformer | CrossEncoder,
+    inputs: Sequence[Any],
+    tokenise: Callable[[list[Any]], dict[str, Any]],
+    output: str,
+    **options: str,
+) -> torch.Tensor:
+    if _on_cpu(model):
+        return _unpadded(model, tokenise(list(inputs)), output, **options)
+    return _pipelined(model, inputs, tokenise, output, **options)
+
+
+@torch.inference_mode()
+def _pipelined(
+    model: SentenceTransformer | CrossEncoder,
+    inputs: Sequence[Any],
+    tokenise: Callable[[list[Any]], dict[str, Any]],
+    output: str,
+    **options: str,
+) -> torch.Tensor:
+    """Large batches of like length, tokenised on another thread while the card works. Results stay on the card."""
+    order = np.argsort([-len("".join(each)) for each in inputs], kind="stable")
+    parts = (
+        [inputs[row] for row in order[at : at + TEXTS_PER_TOKENISING]]
+        for at in range(0, len(order), TEXTS_PER_TOKENISING)
+    )
+    results = []
+    with ThreadPoolExecutor(1) as tokeniser:
+        for features in tokeniser.map(tokenise, parts):
+            texts, length = features["attention_mask"].shape
+            for rows in torch.arange(texts).split(max(TOKENS_PER_GPU_BATCH // length, 1)):
+                batch = {
+                    key: value[rows] if isinstance(value, torch.Tensor) else value for key, value in features.items()
+                }
+                results.append(model(batch_to_device(batch, model.device), **options)[output])
+    return torch.cat(results)[torch.from_numpy(order.argsort()).to(model.device)]
 
 
 def _unpadded(model: torch.nn.Module, features: dict[str, Any], output: str, **options: str) -> torch.Tensor:

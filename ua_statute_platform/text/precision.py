@@ -1,4 +1,4 @@
-"""Running a transformer on a CPU in the cheapest arithmetic that keeps its output. Imports torch."""
+"""Running a transformer in the cheapest arithmetic that keeps its output. Imports torch."""
 
 import copy
 from collections.abc import Callable, Mapping
@@ -50,6 +50,12 @@ def to_int8(backbone: nn.Module) -> None:
 
 def to_bfloat16(backbone: nn.Module) -> None:
     backbone.to(torch.bfloat16)
+    backbone.register_forward_hook(_widen)
+
+
+def to_float16(backbone: nn.Module) -> None:
+    """For a GPU."""
+    backbone.to(torch.float16)
     backbone.register_forward_hook(_widen)
 
 

@@ -22,6 +22,7 @@ def drift_section(results: Results) -> Section:
         return Section("drift", "Drift", [results.why_missing(EMBEDDING_DRIFT, "drift was measured")])
     whole = results.frame(GROUP_DRIFT).query("group == 'all'").iloc[0]
     error_rate = results.store.summary(EMBEDDING_DRIFT.name)["error_rate"]
+    model = results.model_of(EMBEDDING_DRIFT)
     named = articles.assign(name=article_names(articles), excess=articles["drift"] - articles["noise_floor"])
     shown = named.sort_values(["drifted", "excess"], ascending=False, kind="stable").head(MOST_ARTICLES)
     dots = [
@@ -42,6 +43,7 @@ def drift_section(results: Results) -> Section:
         draw,
         [
             f"The {len(shown)} of {counted(len(articles), 'article')} that lie furthest above their floor.",
+            f"Embedded by {model}.",
             f"Drifted: p ≤ {error_rate:g} in a permutation test, corrected for all the articles.",
         ],
         by_year=False,

@@ -116,6 +116,8 @@ def _text_rankers(results: Results) -> Iterator[Block]:
     protocol = results.protocol if (points["protocol"] == results.protocol).any() else points["protocol"].iloc[0]
     points = points[points["protocol"] == protocol]
     curves = ranker_curves(points)
+    embeds = [f"`{name}`" for name in points["ranker"].unique() if catalogue_entry(name).embeds]
+    embedded = [f"The model of {listed(embeds)} is {results.model_of(TEXT_METRICS)}."] if embeds else []
     yield (
         "The text rankers read the decision with its citations removed; `fusion` is also given the other citations. "
         "They score a sample of each snapshot, so they are not in the tests above."
@@ -126,7 +128,7 @@ def _text_rankers(results: Results) -> Iterator[Block]:
         f"MRR of each text ranker under `{protocol}`, with 95% intervals",
         points,
         lambda canvas: line_chart(canvas, curves, results, 260),
-        ["Scored on a sample of each year's snapshot.", *line_notes(results, reforms=True)],
+        ["Scored on a sample of each year's snapshot.", *embedded, *line_notes(results, reforms=True)],
     )
     yield from yearly_listing(points, "text", results)
     trends = overall_trends(results.frame(TEXT_TRENDS))

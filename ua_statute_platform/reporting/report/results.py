@@ -18,6 +18,7 @@ from ...study.flag_words import flag_reasons
 from ...study.settings import StudySettings
 from ...study.tables import DECAY_CONTROLS, YEAR_FLAGS
 from ...study.years import MUCH_CITED
+from ...text.models import model_folder
 from ..caveats import ResultCaveats
 from ..provenance import citations_by_code
 
@@ -58,6 +59,12 @@ class Results:
             if reason := (summary.get("error") or summary.get("note") or "").rstrip("."):
                 return f"No {what}. In {key}, {reason}." if key else f"No {what}: {reason}."
         return f"No {what}: {'there is too little data' if built else f'`{table.asset}` has not been built'}."
+
+    def model_of(self, table: Table) -> str:
+        """The embedding model behind a table. A local one goes by its folder's name, without the path."""
+        receipts = (self.store.receipt(table.asset, key) for key in self.store.keys(table))
+        name = str(next(each.settings["embedding_model"] for each in receipts if each))
+        return folder.name if (folder := model_folder(name)) else name
 
     def study_ranker(self, rows: pd.DataFrame) -> str:
         """Which of the rankers in a table of the study to show."""
