@@ -18,6 +18,7 @@ from ..store.home import Home
 from ..store.settings import MachineSettings, YearSettings
 from ..workers import process_pool
 from .definitions import build_definitions
+from .event_log import kept_connections
 from .instance import StepFailure, fail_abandoned_runs, open_instance, step_failures
 from .planned_runs import PlannedRun, RunDependencies, width
 
@@ -91,7 +92,7 @@ def _execute_here(home: Home, overrides: str, tags: dict[str, str], planned: Pla
         _definitions(home, overrides, years).resolve_job_def(planned.job),
         list(map(dg.AssetKey, planned.selection)) if planned.selection else None,
     )
-    with open_instance(home) as instance:
+    with open_instance(home) as instance, kept_connections(instance):
         result = job.execute_in_process(
             QUIET | json.loads(planned.config),
             instance,

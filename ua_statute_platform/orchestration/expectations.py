@@ -3,8 +3,9 @@
 import json
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
@@ -79,6 +80,18 @@ def figure(value: float) -> str:
 
 def validate(suite_name: str, expected: Expected) -> tuple[Validation, list[str]]:
     """Great Expectations' result over all the rows and the profile, and each unmet expectation in words."""
+    if all(isinstance(each, Measure) for each in expected):
+        return deepcopy(_validate_profile(suite_name, tuple(expected)))
+    return _validate(suite_name, expected)
+
+
+@lru_cache(maxsize=256)
+def _validate_profile(suite_name: str, measures: Expected) -> tuple[Validation, list[str]]:
+    """Most years have the very same profile, such as no file of another schema."""
+    return _validate(suite_name, measures)
+
+
+def _validate(suite_name: str, expected: Expected) -> tuple[Validation, list[str]]:
     from great_expectations import ExpectationSuite
     from great_expectations.expectations.registry import get_expectation_impl
 

@@ -4,14 +4,13 @@ import re
 import unicodedata
 import zlib
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
-from simplemma import Lemmatizer
 
 WORD = re.compile(r"[а-яіїєґёы]+(?:'[яюєї][а-яіїєґ]*)*")
 # Typists have many apostrophes, and reach for Latin letters that look the same. Soft hyphens and stresses go.
@@ -21,8 +20,6 @@ STOP_WORDS = frozenset(
     "із зі та на до за про від по що або чи як для не при але яка який яке які якщо це цей його її їх".split()  # noqa: SIM905
 )
 LONGEST_WORD = 40
-
-_lemmatiser = Lemmatizer(cache_max_size=0)
 
 
 class Lemmas(NamedTuple):
@@ -44,7 +41,7 @@ def words(text: str) -> list[str]:
 
 def lemmas(text: str) -> list[str]:
     """The `words` in their dictionary forms."""
-    return [_lemmatiser.lemmatize(word, "uk").lower() for word in words(text)]
+    return [_lemmatiser()(word, "uk").lower() for word in words(text)]
 
 
 def read_lemmas(texts: Sequence[str], hashed: Callable[[str], Sequence[int]] | None = None) -> Lemmas:
@@ -74,3 +71,10 @@ def phrases(read: Lemmas, lengths: Sequence[int]) -> tuple[NDArray[np.uint64], N
 @lru_cache(maxsize=1 << 18)
 def _hashes(stretch: str) -> tuple[int, ...]:
     return tuple(zlib.crc32(lemma.encode()) for lemma in lemmas(stretch))
+
+
+@cache
+def _lemmatiser() -> Callable[[str, str], str]:
+    from simplemma import Lemmatizer  # a tenth of a second, which the graph rankers need not wait for
+
+    return Lemmatizer(cache_max_size=0).lemmatize
