@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint docs
+.PHONY: install demo test test-all lint docs
 
 install: .venv/.installed
 
@@ -9,6 +9,9 @@ demo: install
 	$(BIN)/ua-statute demo
 
 test: install
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow" $(TESTS)
+
+test-all: install
 	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(TESTS)
 
 lint: install

@@ -36,8 +36,10 @@ ROOT = Path(__file__).parents[2]
 CORPUS = Corpus(decisions=150, articles=100, import_year=None, dip_year=None)
 SMALL = {
     "min_citations": 5,
-    "drift_articles": 30,
+    "drift_articles": 10,
     "drift_snippets": 5,
+    "snippet_characters": 100,
+    "text_sample": 40,
     "dense_sample": 2,
     "dense_passages": 1,
     "language_model": "google/flan-t5-small",
@@ -154,8 +156,10 @@ def test_a_query_returns_rows(after_readme, query):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES[1:] if any(kind in {"sh", "python"} for kind, _ in blocks(page))]
 )
-def test_a_page_runs(after_readme, page):
-    printed = ""
+def test_a_page_runs(after_readme, page, request):
+    printed, settings = "", Home.existing().settings_file
+    before = settings.read_text()
+    request.addfinalizer(lambda: settings.write_text(before))
     for kind, block in blocks(page):
         if kind == "sh" and "DATA" not in block:  # long measurements on the reference data
             printed = "".join(
@@ -168,8 +172,7 @@ def test_a_page_runs(after_readme, page):
         elif kind == "toml":
             Settings(tomllib.loads(block))
             if block.startswith("[variants."):
-                with Home.existing().settings_file.open("a") as settings:
-                    settings.write(block)
+                settings.write_text(before + block)
 
 
 def test_the_manuals_own_ranker_reaches_mlflow(after_readme):

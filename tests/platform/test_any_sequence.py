@@ -28,6 +28,8 @@ from ua_statute_platform.store.home import Home
 from ua_statute_platform.store.schema import Partition
 from ua_statute_platform.store.store import Store
 
+pytestmark = pytest.mark.slow
+
 FIRST_SEED, SEQUENCES = (
     int(os.environ.get("UA_STATUTE_FIRST_SEED", "0")),
     int(os.environ.get("UA_STATUTE_SEQUENCES", "1")),

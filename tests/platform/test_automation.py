@@ -85,7 +85,11 @@ def test_an_interrupted_refresh_is_resumed_and_no_roll_up_rests_on_the_old_year(
     requested += daemon.until_idle()
     assert outdated(whole, *load_pipeline()) == {}
     assert {year for year, _ in requested} == {"2021", None}
-    assert {asset for year, asset in requested if not year} == ROLL_UPS - {"housing_metrics", "housing_answers"}
+    assert {asset for year, asset in requested if not year} == ROLL_UPS - {
+        "housing_metrics",
+        "housing_answers",
+        "statute_index",
+    }
 
 
 def test_no_run_follows_an_unchanged_asset_or_one_of_other_settings(whole, daemon):

@@ -180,6 +180,7 @@ def test_no_check_lacks_a_test_in_which_it_fails():
         *DECLARED,
         *((asset, "schema") for asset in WITH_TABLES),
         *(names for names, _, _ in MADE_UP),
+        ("suggestion_quality", "suggestions_hold_up"),  # in tests/suggestion
         *(("housing_metrics", check) for check in GOLD),
         *(("citations", check) for check, *_ in ODD_YEARS),
         ("raw_decisions", "few_addresses_are_dead"),  # in tests/register, as is the next

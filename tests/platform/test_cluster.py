@@ -59,6 +59,7 @@ def services(start, monkeypatch):
         server.wait()
 
 
+@pytest.mark.slow
 def test_two_workers_give_the_single_machine_results_though_one_is_killed(built, services, start, tmp_path):
     home = new_home(tmp_path / "shared")
     ingest(decisions(CORPUS), home.root)

@@ -18,6 +18,8 @@ from ua_statute_platform.reporting.tracking_store import open_client
 from ua_statute_platform.store.home import Home
 from ua_statute_platform.synthetic.tables import write_decisions
 
+pytestmark = pytest.mark.slow
+
 KILLS = int(os.environ.get("UA_STATUTE_KILLS", "2"))
 SMALL = replace(CORPUS, years=range(2020, 2022))
 

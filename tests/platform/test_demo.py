@@ -15,6 +15,7 @@ def test_the_demo_refuses_a_home_of_real_data(tmp_path):
     assert (tmp_path / "settings.toml").read_text() == settings
 
 
+@pytest.mark.slow
 def test_without_a_model_the_demo_says_so_and_completes_the_rest(tmp_path):
     """On its last years only, which the user's own setting asks for and the demo keeps."""
     (tmp_path / "settings.toml").write_text("first_year = 2024\nparallel_years = 1")

@@ -52,6 +52,7 @@ def ui(moved):
     wait_until(lambda: not any(child.is_running() and child.status() != "zombie" for child in children), 60)
 
 
+@pytest.mark.slow
 def test_the_inbox_warnings_links_and_comparing(moved, ui, browser):
     page = browser.new_page(viewport={"width": 1500, "height": 900})
     page.set_default_timeout(90_000)

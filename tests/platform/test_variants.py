@@ -88,6 +88,7 @@ def test_a_later_run_keeps_it_current_and_a_withdrawal_reaches_it(varied):
     assert {(row["variant"], row["partition"]) for row in built} == {(None, "2021"), ("short", "2021")}
 
 
+@pytest.mark.slow
 def test_the_ui_launches_one_and_the_refresh_keeps_it(varied, monkeypatch):
     monkeypatch.setattr(automation, "SETTLING_SECONDS", 0)
     varied.home.settings_file.write_text(SETTINGS + "[variants.unused]\nsample = 30\n")

@@ -41,7 +41,12 @@ def differing(folder):
     released = {file.stem: pq.read_table(file) for file in (folder / "exports").glob("*.parquet")}
     assert len(released) >= 39
     now = {name: ua.export(name, folder / "home").select(rows.column_names) for name, rows in released.items()}
-    return {name for name, rows in released.items() if now[name].to_pylist() != rows.to_pylist()}
+    return {name for name, rows in released.items() if plain(now[name]) != plain(rows)}
+
+
+def plain(rows):
+    """Less the last digits, which the order of a sum decides."""
+    return [(pc.round(each, 12) if pa.types.is_float64(each.type) else each).to_pylist() for each in rows.columns]
 
 
 def test_it_reads_as_it_was_and_is_built_again_the_same(folder):
@@ -73,9 +78,15 @@ def test_it_reads_as_it_was_and_is_built_again_the_same(folder):
 
 def test_it_takes_new_decisions_and_keeps_its_withdrawal(folder):
     home = folder / "home"
-    again = ua.synthetic_decisions(
+    texts = pq.read_table(folder / "exports" / "texts").select(["doc_id", "adjudication_date", "text"])
+    held = texts.filter(pc.equal(pc.year(texts["adjudication_date"]), 2020))
+    listed = ua.synthetic_decisions(
         ua.SyntheticCorpus.plain(years=range(2020, 2023), decisions=40, articles=100), [2020]
     )
+    again = pa.concat_tables(listed).to_pandas()
+    again["text"] = again.doc_id.map(
+        dict(zip(map(int, held["doc_id"].to_pylist()), held["text"].to_pylist(), strict=True))
+    ).fillna(again.text)
     assert ua.ingest(again, home).unchanged == 40
     assert ua.status(home)["listed"][0].as_py() == 39
 

@@ -87,9 +87,9 @@ def test_it_holds_no_text_and_follows_the_settings_of_the_run(tmp_path):
     assert "min_citations = 2" in (tmp_path / "out/README.md").read_text("utf-8")
 
 
-def test_an_earlier_release_is_replaced_whole(decaying, one_real_year, tmp_path):
+def test_an_earlier_release_is_replaced_whole(two_odd_years, one_real_year, tmp_path):
     (tmp_path / "out").mkdir()
-    export_release(tmp_path / "out", decaying.home.root)
+    export_release(tmp_path / "out", two_odd_years.home.root)
     files = export_release(tmp_path / "out", one_real_year.home.root)
     assert set(contents(tmp_path)) == {f"out/{name}" for name in [*files["file"].to_pylist(), "SHA256SUMS"]}
 

@@ -100,7 +100,7 @@ def test_a_decision_of_the_same_case_is_never_seen(store, twins_share_a_case):
 
 def test_no_cited_number_is_left_in_any_synthetic_query():
     for row in next(decisions(CORPUS)).to_pylist():
-        body = row["text"].partition("ВСТАНОВИВ")[2].replace("ОСОБА_1", "")
+        body = re.sub(r"ОСОБА_\d", "", row["text"].partition("ВСТАНОВИВ")[2])
         cited = {each.article for each in extract_citations(body, row["adjudication_date"])}
         assert not cited & set(re.findall(r"\d+(?:-\d+)?", as_query(body)))
 

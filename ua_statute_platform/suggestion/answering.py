@@ -23,8 +23,8 @@ LEAST_REASON = 0.1
 """A cited article speaks for a suggestion if it gives this share of the strongest vote."""
 LEAST_SCORE = 1e-6
 NAMES_PER_WARNING = 10
-FILLER_WORDS = 2
-"""So few words beside citations, as in «Відповідно до», are no facts."""
+FILLER_WORDS, ASIDE_WORDS = 2, 5
+"""Beside citations, so few words are no facts, as in «Відповідно до»; and a few more may go unmatched unremarked."""
 NO_GOOD_MATCH = "no good match: the draft's words are like no article's, and like no decision's"
 
 
@@ -38,6 +38,7 @@ class Answer:
         self._voters = [each for each in self.cited if self._model and each in self._model.places]
         self._votes = self._model.votes(self._voters) if self._model and self._voters else None
         self._facts = mask_citations(text)
+        self._fact_words = sum(any(map(str.isalpha, each)) for each in self._facts.split(maxsplit=100))
         self._like: list[Article] = []
         self._evidence = self._from_facts()
         self._words = draft_words(self._facts) if self._evidence else {}
@@ -97,9 +98,7 @@ class Answer:
 
     def _from_facts(self) -> dict[str, Floats]:
         """What the draft's own words say, by each part of the model that finds a good match for them."""
-        if not self._facts.strip() or (
-            self.cited and sum(any(map(str.isalpha, each)) for each in self._facts.split(maxsplit=100)) <= FILLER_WORDS
-        ):
+        if not self._facts.strip() or (self.cited and self._fact_words <= FILLER_WORDS):
             return {}
         statutes, practice, found = self._knowledge.statutes(), self._knowledge.practice(), dict[str, Floats]()
         if statutes:
@@ -113,7 +112,7 @@ class Answer:
         dismissed = statutes and statutes.is_broad and not found
         if practice and not dismissed and (likeness := practice.likeness(self._facts)) is not None:
             found[PRACTICE] = by_practice(likeness, self._votes is not None)
-        if not found:
+        if not found and (not self.cited or self._fact_words > ASIDE_WORDS):
             nothing = "the draft's words are not used: there are no statute texts, and no model of similar decisions"
             self.warnings.append(NO_GOOD_MATCH if statutes or practice else nothing)
         return found

@@ -83,7 +83,7 @@ def line_notes(results: Results, *, reforms: bool = False) -> list[str]:
     """What the shading and the dashed lines mean."""
     days = "; ".join(f"{', '.join(codes)} on {day}" for day, codes in results.reforms.items())
     notes = [f"Dashed verticals mark renumberings: {days}."] if reforms and days else []
-    return notes + ["Shaded years are left out of the trend tests; ▲ marks a value above the scale."] * bool(
+    return notes + ["Shaded years are left out of the trend tests; a triangle marks a value above the scale."] * bool(
         results.excluded_years
     )
 
