@@ -13,6 +13,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from ua_statute_platform import evaluate
 from ua_statute_platform.store.home import Home
 from ua_statute_platform.synthetic.corpus import Corpus
 from ua_statute_platform.synthetic.tables import decisions, write_decisions, write_edges
@@ -68,8 +69,16 @@ def cases(folder: Path, size: Size) -> Iterator[Case]:
     call = f"suggest(open({draft!r}).read(), date='2024-06-01', home=HOME)"
     yield Case("suggest", f"a model of {many}", ["suggest", draft, "--date", "2024-06-01", *home], call)
 
-    if size is SIZES["small"]:
-        yield Case("article", "one article", ["article", "ЦПК/2004 88"], "article('ЦПК/2004 88')")
+    yield Case("article", f"one, in {many}", ["article", "ЦК 526", *home], "article('ЦК 526', home=HOME)")
+    yield Case("deploy", f"a model of {many}", ["deploy", *home], "deploy(HOME)")
+    yield Case(
+        "compare", f"two rankers on {many}", ["compare", "ease", "degree", *home], "compare('ease', 'degree', HOME)"
+    )
+    call = "export_paper(HOME + '-paper', HOME)"
+    yield Case("export paper", many, ["export", "paper", "--output", "HOME-paper", *home], call)
+    evaluate(edges, "forward", ["degree"], {"sample": size.decisions // 10}, trec=folder / "trec")
+    files = [str(folder / "trec" / name) for name in ("qrels.txt", "degree.run")]
+    yield Case("score", f"a run on {size.decisions // 10:,} decisions", ["score", *files], f"score(*{files!r})")
 
     housing = folder / "housing"
     housing.mkdir()

@@ -33,7 +33,7 @@ def write_quality(build: Build, settings: SuggestSettings) -> Summary:
     for year in store.years(SNAPSHOT)[-YEARS:]:
         graph = read_graph(store, year)
         usable = (graph.sizes >= 2) & (graph.sizes <= settings.max_cited)
-        if deployment and deployed and (model := deployed.citations(year)):
+        if deployment and deployed and "learnt_until" in deployed.facts and (model := deployed.citations(year)):
             later = graph.dates > np.datetime64(deployed.facts["learnt_until"])
             rows += _by_month(graph.take(usable & later), model, f"version {deployment.version}")
             usable &= ~np.isin(graph.dates.astype("datetime64[M]"), graph.dates[usable & later].astype("datetime64[M]"))
