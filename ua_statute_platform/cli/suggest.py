@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..errors import InputError
-from .options import HomeOption, JsonOption
+from .options import ColumnOption, HomeOption, JsonOption, overrides
 from .output import print_lines, say
 
 if TYPE_CHECKING:
@@ -33,6 +33,7 @@ def suggest(
     top: Annotated[int, typer.Option(help="How many articles to list: of each kind, or with --json in all.")] = 10,
     codes: Annotated[list[str] | None, typer.Option("--code", help="Only this code, as in СК; repeatable.")] = None,
     kind: Annotated[str | None, typer.Option(help="Only substantive or procedural law.")] = None,
+    columns: ColumnOption = None,
     as_json: JsonOption = False,
     home: HomeOption = None,
 ) -> None:
@@ -44,10 +45,13 @@ def suggest(
     wanted, knowledge = suggesting.Wanted.of(top, codes or (), kind), Knowledge.of_home(Home.existing(home))
     given: Any = [(None, "", None)]
     if drafts:
+        from ..sources.settings import InputSettings
+        from ..store.configuration import Settings
         from ..suggestion.drafts import holds_many, read_document, read_drafts
 
+        reading = Settings(overrides(None, columns)).of(InputSettings)
         is_batch = len(drafts) > 1 or holds_many(drafts[0])
-        given = read_drafts(drafts, say) if is_batch else [(None, read_document(drafts[0]), None)]
+        given = read_drafts(drafts, say, reading) if is_batch else [(None, read_document(drafts[0]), None)]
     answered = None
     for doc_id, own, day in given:
         whole, named = "\n".join(filter(None, [own, text])), {} if doc_id is None else {"doc_id": doc_id}

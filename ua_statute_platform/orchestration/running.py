@@ -2,6 +2,7 @@
 
 import json
 import re
+import warnings
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -171,6 +172,7 @@ def _selected(select: str) -> list[str]:
     # With bare names Dagster falls back to its old syntax, in which + is one step upstream and not, as in its UI, all.
     spelt_out = re.sub(rf'(?<![\w:"*])(?<!\+\+)({"|".join(names)})(?![\w*]|\+\+)', r"key:\1", select)
     assets = [each for each in declared_assets() if isinstance(each, dg.AssetsDefinition)]
+    warnings.filterwarnings("ignore", "Parameter `include_sources`", dg.BetaWarning)  # which Dagster passes to itself
     try:
         keys = dg.AssetSelection.from_string(spelt_out.replace(",", " or ")).resolve(assets)
     except dg.DagsterError:

@@ -68,7 +68,7 @@ def compare(
     if metric not in ("mrr", *CUTOFFS):
         raise InputError(f"unknown metric {metric!r}: choose from mrr, {', '.join(CUTOFFS)}")
     opened = Home.existing(home)
-    first, second = (_side(opened, name, protocol) for name in (a, b))
+    first, second = (_side(opened, name, protocol, years) for name in (a, b))
     if first == second:
         raise InputError(f"{a} and {b} are the same results")
     both = [name for name in scored_rankers(first.store, protocol) if name in scored_rankers(second.store, protocol)]
@@ -116,13 +116,13 @@ def scored_rankers(store: Store, protocol: str) -> dict[str, Table]:
     return found
 
 
-def _side(home: Home, name: str, protocol: str) -> Side:
+def _side(home: Home, name: str, protocol: str, years: Collection[int] | None) -> Side:
     variants = [OWN_RESULTS, *home.settings().variants]
     variant, _, ranker = name.partition("/") if name.partition("/")[0] in variants else (OWN_RESULTS, "", name)
     store = Store(home) if variant == OWN_RESULTS else stored_variant(home, variant)
     store.require_whole(*RANKS, *RANKS.values())
     for table in RANKS:
-        if built_with(store, [table]):
+        if len({label for each, label in built_with(store, [table]).items() if not years or each.key in years}) > 1:
             raise InputError(f"the years of {name} were built differently: `ua-statute run` makes them alike")
     if ranker and plain_name(ranker) not in (scored := scored_rankers(store, protocol)):
         raise InputError(

@@ -13,6 +13,7 @@ from ..sources.documents import decision_text
 from ..sources.files import InputFile, files_under
 from ..sources.inputs import Inputs, each_input
 from ..sources.reading import read_decisions
+from ..sources.settings import InputSettings
 from ..sources.tabular import TABLE_SUFFIXES, is_text_table
 
 MAX_DRAFT_BYTES = 50_000_000
@@ -31,20 +32,20 @@ def holds_many(path: Path) -> bool:
     return file.plain_name.suffix in {*TABLE_SUFFIXES, ".zip"} or is_text_table(file, ColumnChoice(KNOWN_NAMES, {}))
 
 
-def read_drafts(inputs: Inputs, warn: Callable[[str], None]) -> Iterator[Draft]:
+def read_drafts(inputs: Inputs, warn: Callable[[str], None], settings: InputSettings | None = None) -> Iterator[Draft]:
     """A row, or a file of a folder, that cannot be read is warned of and passed over."""
     for given in each_input(inputs):
         path = Path(given) if isinstance(given, str | os.PathLike) else None
         if path and path.is_dir():
             for file in files_under(path):
                 try:
-                    yield from read_drafts(file, warn)
+                    yield from read_drafts(file, warn, settings)
                 except InputError as error:
                     warn(f"skipped {error}")
         elif path and not holds_many(path):
             yield Draft(str(path), read_document(path))
         else:
-            for rows in read_decisions(given, on_rejected=lambda rejection: warn(f"skipped {rejection}")):
+            for rows in read_decisions(given, settings, lambda rejection: warn(f"skipped {rejection}")):
                 yield from map(Draft, *rows.select(["doc_id", "text", "adjudication_date"]).to_pydict().values())
 
 

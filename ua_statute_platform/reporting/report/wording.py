@@ -56,5 +56,5 @@ def article_names(articles: pd.DataFrame) -> pd.Series:
 
 
 def code_name(code: str) -> str:
-    """With its abbreviation spelt out, as in ЦК: Civil Code."""
-    return f"{code}: {CODES[code].english}" if code in CODES else code
+    """With its abbreviation spelt out briefly, as in ЦК: Civil Code, or ЦПК: Civil Procedure."""
+    return f"{code}: {CODES[code].english.removeprefix('Code of ')}" if code in CODES else code
