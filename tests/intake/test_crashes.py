@@ -28,7 +28,7 @@ def run(root, files, moment=None, trouble=None):
 def scene(tmp_path_factory):
     """A built home, and files that add, replace, move, withdraw and reject."""
     folder = tmp_path_factory.mktemp("scene")
-    old = [decision(n, f"{2019 + n % 2}-05-05", 1 + n) for n in range(12)] + [decision(3, "soon")]
+    old = [decision(n, f"{2019 + n % 2}-05-05", 1 + n) for n in range(30)] + [decision(3, "soon")]
     ingest(json_lines(folder / "old.jsonl", *old), folder / "before")
     build(Store(Home.locate(folder / "before")), "citations")
     (folder / "documents.csv").write_text(dump_text(withdrawal(3), withdrawal(41), listing(4, "2020-01-01")))
@@ -50,7 +50,7 @@ def assert_recovers(root, scene):
     assert not [file for words in ("Справа 3.", "Справа 41.") for file in files_holding(store.home, words)]
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(30))
 def test_sigkill(scene, tmp_path, seed):
     root = shutil.copytree(scene.before, tmp_path / "home")
     moment = int((seed + random.Random(seed).random()) * scene.steps / 30)

@@ -36,7 +36,7 @@ ROOT = Path(__file__).parents[2]
 CORPUS = Corpus(decisions=150, articles=100, import_year=None, dip_year=None)
 SMALL = {
     "min_citations": 5,
-    "drift_articles": 10,
+    "drift_articles": 30,
     "drift_snippets": 5,
     "snippet_characters": 100,
     "text_sample": 40,
