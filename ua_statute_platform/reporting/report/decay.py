@@ -10,7 +10,7 @@ from ...study.tables import DECAY_TRENDS, DECAY_VERDICT
 from .blocks import Block, Figure, Listing, Section
 from .line_charts import line_chart, line_notes, ranker_curves
 from .results import Results
-from .wording import NOTHING, counted, number, p_value, span
+from .wording import NOTHING, counted, number, p_value, span, year_ranges
 
 INTRODUCTION = "These curves hold nothing equal, so a trend in them may be a change in what courts decide."
 SAMPLED = (
@@ -109,7 +109,12 @@ def trend_listing(trends: pd.DataFrame, named_by: str, results: Results) -> Iter
     ]
     flagged = ", flagged years left out" * (bool(results.excluded_years) and not trends["with_flagged"].any())
     header = [named_by.capitalize(), "Years", "Change", "95% interval", "Test", "Raw verdict", "New levels from"]
-    yield Listing(f"Change along the trend line, with nothing held equal{flagged}", header, rows, numeric=range(1, 5))
+    yield Listing(
+        f"Change along the trend line of the years {year_ranges(results.span)}, with nothing held equal{flagged}",
+        header,
+        rows,
+        numeric=range(1, 5),
+    )
 
 
 def _whole_years(results: Results) -> Iterator[Block]:
