@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from ..codes.catalogue import CODES
+from ..codes.catalogue import find_named_edition
 from ..codes.lineage import Link, shipped_links
 from ..graph.articles import Article
 from ..store.store import Store
@@ -96,5 +96,5 @@ def with_dated_editions(graph: "Graph", days: Mapping[str, date]) -> "Graph":
 def _replaced_on(article: Article) -> date:
     if article.edition.startswith(BEFORE):
         return date.fromisoformat(article.edition.removeprefix(BEFORE))
-    edition = CODES[article.code].edition_named(article.edition) if article.code in CODES else None
+    edition = find_named_edition(article.code, article.edition)
     return (edition and edition.end) or date.min

@@ -47,12 +47,8 @@ def _config_fields() -> Iterator[tuple[str, dg.Field]]:
     for group in settings_groups():
         described = group.model_json_schema()["properties"]
         for name in group.__annotations__:
-            default = (
-                spell_settings({name: group.model_fields[name].get_default(call_default_factory=True)}).partition("=")[
-                    2
-                ]
-                or "none"
-            )
+            value = group.model_fields[name].get_default(call_default_factory=True)
+            default = spell_settings({name: value}).partition("=")[2] or "none"
             description = f"{described[name]['description']} Default: {default}."
             yield name, dg.Field(_config_type(name, described[name]), is_required=False, description=description)
 

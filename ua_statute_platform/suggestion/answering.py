@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -42,7 +43,6 @@ class Answer:
         self._like: list[Article] = []
         self._evidence = self._from_facts()
         self._words = draft_words(self._facts) if self._evidence else {}
-        self._examples: dict[Article, list[str]] | None = None
         if not self._evidence and self._votes is None:
             self._evidence = self._from_cited_texts()
         self._articles, self._scores = self._scored()
@@ -128,8 +128,9 @@ class Answer:
         knowledge, model = self._knowledge, self._model
         votes = None if self._votes is None else self._votes.sum(axis=0)
         if not self._evidence:
-            alone = model and votes is not None and (model.articles, np.where(votes > LEAST_SCORE, votes, -np.inf))
-            return alone or ([], np.empty(0))
+            if model is None or votes is None:
+                return [], np.empty(0)
+            return model.articles, np.where(votes > LEAST_SCORE, votes, -np.inf)
         decisions = knowledge.facts.get("decisions", {}).get(str(model.year), 0) if model else 0
         known = candidates(
             model, knowledge.practice(), knowledge.statutes(), np.inf if knowledge.synthetic else decisions
@@ -166,11 +167,14 @@ class Answer:
             "synthetic": self._knowledge.synthetic,
         }
 
+    @cached_property
+    def _examples(self) -> dict[Article, list[str]]:
+        return self._knowledge.examples(self._facts)
+
     def _because(self, basis: str, article: Article, shared_words: list[str]) -> list[str]:
         if basis == STATUTES:
             return list(map(str, self._like[:SHOWN])) or shared_words
         if basis == PRACTICE:
-            self._examples = self._knowledge.examples(self._facts) if self._examples is None else self._examples
             return self._examples.get(article, [])[:SHOWN]
         assert self._model and self._votes is not None
         own = self._votes[:, self._model.places[article]]

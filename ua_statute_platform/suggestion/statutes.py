@@ -75,8 +75,10 @@ class Statutes:
         """By how many of its runs of letters the law has, how near its meaning is to what courts commonly apply, and
         whether the articles that match its words match its meaning too."""
         breadth = min(np.log(len(letters)) / np.log(BROAD_FROM), 1) ** 2
-        if known_share <= LEAST_KNOWN_SHARE * breadth or cosines is None:
-            return bool(known_share > LEAST_KNOWN_SHARE * breadth)
+        if known_share <= LEAST_KNOWN_SHARE * breadth:
+            return False
+        if cosines is None:
+            return True
         if not self.is_broad or self._common.sum() < 100:
             return bool(cosines.max() >= LEAST_COSINE)
         common, agreement = np.sort(cosines[self._common])[-10:].mean(), cosines[np.argsort(-letters)[:20]].max()

@@ -68,9 +68,8 @@ def change_listing(results: Results, kind: str, title: str, header: str, folded:
         yield Listing(f"{title}{largest}, from the greatest fall", names, rows, (1, 2, 4, 5), folded)
 
 
-def greatest_fall(results: Results, kind: str) -> pd.Series | None:
+def greatest_fall(groups: pd.DataFrame) -> pd.Series | None:
     """Of the groups whose fall is established, if there are several groups to choose from."""
-    groups = ranked_groups(results, kind)
     fallen = groups[~groups["thin"] & (groups["verdict"] == "harder")]
     return fallen.iloc[0] if len(fallen) and len(groups) > 1 else None
 
@@ -82,7 +81,7 @@ def plain_code(code: str) -> str:
 def change_findings(results: Results) -> Iterator[Finding]:
     for kind, noun, name in (("code", "code", plain_code), ("justice_kind", "kind of case", _justice_kind)):
         groups = ranked_groups(results, kind)
-        if (fall := greatest_fall(results, kind)) is not None:
+        if (fall := greatest_fall(groups)) is not None:
             yield Finding(
                 f"The {noun} whose curve fell most is {name(str(fall.name)).replace('`', chr(39))}.",
                 f"Its MRR changed by {number(fall.trend_change, '+.0%')} along its trend line "

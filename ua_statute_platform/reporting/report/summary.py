@@ -4,7 +4,7 @@ from ...evaluation.tables import EVALUATION_METRICS
 from ...intake.tables import RAW_DECISIONS
 from ...study.tables import LEAST_CHANGE
 from ..verdict_words import Row
-from .changes import greatest_fall, plain_code
+from .changes import greatest_fall, plain_code, ranked_groups
 from .results import Results
 from .verdict import leading_verdict
 from .wording import counted, year_ranges
@@ -57,7 +57,7 @@ def _changed(verdict: Row, results: Results) -> str:
         f"{_CHANGES[verdict['verdict']]}. Comparing like cases with like, the best estimate is a {_noun(change)} of "
         f"{abs(change):.0%} in the program's success {years}."
     )
-    fall = greatest_fall(results, "code")
+    fall = greatest_fall(ranked_groups(results, "code"))
     return (
         sentence
         if fall is None
